@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(crosswarp VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A portable compute runtime for CUDA C++ and OpenCL C kernels")
+
+option(CROSSWARP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSWARP_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSWARP_BUILD_BENCH "Build the comparisons with peers" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSWARP_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(CROSSWARP_SANITIZE "" CACHE STRING "Sanitizers for the host code, as -fsanitize takes them")
+
+include(cmake/build_settings.cmake)
+include(cmake/embed_files.cmake)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(core)
+add_subdirectory(backends)
+add_subdirectory(compiler)
+add_subdirectory(kernels)
+add_subdirectory(cli)
+if(CROSSWARP_BUILD_SAMPLES)
+  add_subdirectory(samples)
+endif()
+if(CROSSWARP_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+if(CROSSWARP_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,14 @@
+include(${PROJECT_SOURCE_DIR}/cmake/llvm_archives.cmake)
+
+# Everything but main, so that tests can run a pass alone.
+add_library(crosswarp_compiler STATIC failure.cpp)
+target_link_libraries(crosswarp_compiler PUBLIC crosswarp_protocol crosswarp_llvm)
+# A compile spends its time inside LLVM, so optimising this code harder only slows the build.
+target_compile_options(crosswarp_compiler PRIVATE $<$<CONFIG:Release>:-Og>)
+
+add_subdirectory(headers)
+add_subdirectory(frontend)
+add_subdirectory(passes)
+add_subdirectory(targets/cpu)
+add_subdirectory(targets/opencl)
+add_subdirectory(targets/ptx)

@@ -1,0 +1,3 @@
+target_sources(crosswarp_compiler PRIVATE
+  primitives.cpp
+)

@@ -1,0 +1,207 @@
+// What the library asks of crosswarp-cc and what it gets back, and how compiled code is called.
+//
+// The compiler reads one encoded Request from standard input and writes one encoded Reply to
+// standard output. Work comes in two steps, so that a source is parsed once for all its kernels and
+// block shapes: a ParseRequest gives IR, and a BuildRequest turns one kernel of that IR into code.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace crosswarp::protocol {
+
+enum class Dialect : std::uint8_t { cuda, opencl };
+enum class TargetKind : std::uint8_t { cpu, ptx, opencl };
+
+/// How emitted OpenCL C exchanges values inside a warp.
+enum class OpenclFlavour : std::uint8_t { local_memory, sub_groups, nvidia, amd };
+
+/// Everything about a device that compiled code depends on.
+struct Target {
+  TargetKind kind = TargetKind::cpu;
+  /// "x86-64", "x86-64-v2" to "x86-64-v4", or "sm_90" and its like wherever PTX is understood.
+  std::string architecture;
+  /// The newest PTX that the driver reads: 85 is 8.5. Zero leaves the choice to the compiler.
+  std::uint32_t ptx_version = 0;
+  OpenclFlavour flavour = OpenclFlavour::local_memory;
+  /// On the CPU, runs one thread at a time even where warps could run as vectors.
+  bool thread_at_a_time = false;
+  bool fp64 = true;
+  bool int64_atomics = true;
+  bool device_addresses = true;
+};
+
+enum class Scalar : std::uint8_t {
+  none,  ///< void, or a struct
+  boolean,
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  i64,
+  u64,
+  f16,
+  bf16,
+  f32,
+  f64
+};
+
+/// A type of device code. `float4` and `float[4]` are both f32 with a size of 16.
+struct Type {
+  std::string name;
+  Scalar scalar = Scalar::none;
+  std::uint64_t size = 0;
+  std::uint32_t alignment = 1;
+};
+
+enum class ParameterKind : std::uint8_t { value, pointer, local_pointer };
+
+struct Parameter {
+  std::string name;      ///< Empty if the source gives none.
+  std::string spelling;  ///< The whole type, for messages: "const float*".
+  ParameterKind kind = ParameterKind::value;
+  Type type;               ///< The value's type, or the pointee's.
+  bool read_only = false;  ///< Whether the pointee is const.
+};
+
+struct KernelSignature {
+  std::string name;    ///< With namespaces and template arguments: "blas::gemm<float, 16>".
+  std::string symbol;  ///< The function in the IR.
+  std::vector<Parameter> parameters;
+  std::uint32_t max_threads = 0;  ///< From __launch_bounds__; zero without.
+  std::optional<std::array<std::uint32_t, 3>> required_block;  ///< From reqd_work_group_size.
+};
+
+/// A __device__ or __constant__ variable, which lives in the program's one variable buffer.
+struct Variable {
+  std::string name;
+  Type type;
+  std::uint64_t offset = 0;
+  std::string initial_bytes;  ///< Zeros follow these, up to the variable's size.
+};
+
+/// A file whose contents, or whose absence, shaped the result.
+struct Dependency {
+  std::string path;
+  std::optional<std::uint64_t> hash;  ///< XXH3-64 of the contents; none if the file was absent.
+};
+
+struct ParseRequest {
+  std::string source;
+  std::string name;  ///< Names the source in messages; quoted includes are sought beside it.
+  Dialect dialect = Dialect::cuda;
+  std::map<std::string, std::string> defines;
+  std::vector<std::string> include_dirs;
+  std::map<std::string, std::string> headers;  ///< Files in memory, by the name that includes them.
+  /// A kernel to look up by C++'s rules, and to instantiate if it is a template. The reply then
+  /// lists that kernel alone. Variables lie where they do without it.
+  std::string instance;
+  bool fast_math = false;
+  bool debug = false;
+  Target target;
+};
+
+struct ParsedProgram {
+  std::string ir;  ///< Opaque outside the compiler.
+  std::vector<KernelSignature> kernels;
+  std::vector<std::string> kernel_templates;
+  std::vector<Variable> variables;
+  std::vector<Dependency> dependencies;
+  /// For OpenCL C on an OpenCL device: the source with its includes and defines inlined.
+  std::string standalone_source;
+  std::string warnings;
+};
+
+struct BuildRequest {
+  std::string ir;
+  std::string symbol;
+  /// The block shape to specialise on. The OpenCL target needs one; the others can do without.
+  std::optional<std::array<std::uint32_t, 3>> block;
+  bool fast_math = false;
+  bool debug = false;
+  Target target;
+};
+
+/// One kernel as PTX, OpenCL C 1.2 or an ELF shared object.
+///
+/// Its arguments are the source's, with each __local pointer as a 32-bit offset into dynamic shared
+/// memory; then a pointer to the variables, if `uses_variables`; then a pointer to a message
+/// buffer, if `uses_messages`.
+///
+/// - PTX takes them as they are.
+/// - OpenCL C takes each pointer as a buffer and a 64-bit byte offset, and last, if
+///   `uses_dynamic_shared`, a local pointer. A work-group is the block flattened to one dimension:
+///   the local size is (threads, 1, 1) and the global size (grid.x * threads, grid.y, grid.z).
+/// - Native code is a CpuEntry.
+struct KernelCode {
+  std::string code;
+  std::string entry;
+  std::uint64_t static_shared_bytes = 0;  ///< With what the target adds for its own use.
+  bool uses_dynamic_shared = false;
+  bool uses_variables = false;
+  bool uses_messages = false;
+  /// Native code only: the arena that one worker needs, before the dynamic shared memory.
+  std::uint64_t arena_bytes = 0;
+  /// Says which slower form was chosen and why, if one was.
+  std::string remarks;
+};
+
+enum class FailureKind : std::uint8_t { source, unknown_kernel, unsupported, internal };
+
+struct Failure {
+  FailureKind kind = FailureKind::internal;
+  std::string message;  ///< One line, which starts with file and line where there is one.
+  std::string log;
+};
+
+using Request = std::variant<ParseRequest, BuildRequest>;
+using Reply = std::variant<Failure, ParsedProgram, KernelCode>;
+
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+/// These give nothing for bytes that `encode` did not write.
+std::optional<Request> decode_request(std::string_view bytes);
+std::optional<Reply> decode_reply(std::string_view bytes);
+
+/// The part of a native launch that all workers share.
+struct CpuLaunch {
+  /// The arguments in order, each padded to a multiple of `cpu_argument_alignment` bytes.
+  const void* arguments;
+  std::array<std::uint32_t, 3> grid;
+  std::array<std::uint32_t, 3> block;
+};
+inline constexpr std::uint64_t cpu_argument_alignment = 16;
+inline constexpr std::uint64_t cpu_arena_alignment = 4096;
+
+/// Runs the blocks numbered [first, last), x fastest. `arena` is the calling worker's own, and
+/// holds `arena_bytes` and then the launch's dynamic shared memory. Its contents need not be kept.
+using CpuEntry = void (*)(const CpuLaunch* launch, std::uint64_t first, std::uint64_t last,
+                          void* arena);
+
+/// Device printf and failed assertions reach the host through a buffer of 32-bit words: this
+/// header, then records. A thread reserves a record by adding its length to `used` if `used` is
+/// still within `capacity`. A record that does not fit is counted in `dropped`; the first such
+/// leaves a length of zero at its place, if that lies inside the buffer.
+///
+/// A record is its length in words, a MessageKind, and items. An item is a MessageItem and its
+/// payload: one word for `word`, two (low first) for `double_word` and `real`, and for `text` a
+/// byte count and the bytes, padded to whole words. The first item is a printf format; the rest are
+/// its arguments. An OpenCL C vector argument is an item for each element.
+struct MessageHeader {
+  std::uint32_t capacity;  ///< Words after this header.
+  std::uint32_t used;
+  std::uint32_t dropped;
+  std::uint32_t failed;  ///< Set by any failure, even one whose record was dropped.
+};
+enum class MessageKind : std::uint8_t { print, failure };
+enum class MessageItem : std::uint8_t { word, double_word, real, text };
+
+}  // namespace crosswarp::protocol

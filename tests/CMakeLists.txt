@@ -1,0 +1,5 @@
+add_subdirectory(compiler)
+
+crosswarp_sanitize_folder()
+add_subdirectory(unit)
+add_subdirectory(conformance)
