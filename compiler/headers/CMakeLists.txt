@@ -1,0 +1,24 @@
+# The headers that device code sees. This folder is `crosswarp/` to them, and the names that users
+# include are one-line files made from the table below.
+
+set(include_root ${CMAKE_CURRENT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${include_root})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/crosswarp SYMBOLIC)
+
+file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h)
+list(TRANSFORM device_headers PREPEND crosswarp/)
+
+# Makes each name that follows `header` include it.
+macro(crosswarp_provide header)
+  foreach(name ${ARGN})
+    file(CONFIGURE OUTPUT ${include_root}/${name} CONTENT "#include <crosswarp/${header}>\n")
+    list(APPEND device_headers ${name})
+  endforeach()
+endmacro()
+include(include_names.cmake)
+
+find_file(CROSSWARP_OPENCL_BASE_HEADER opencl-c-base.h REQUIRED NO_DEFAULT_PATH
+  PATHS ${llvm_library_folder}/clang/19/include)
+
+crosswarp_embed_files(crosswarp_compiler device_headers BASE ${include_root}
+  FILES ${device_headers} ${CROSSWARP_OPENCL_BASE_HEADER})

@@ -1,0 +1,178 @@
+// Atomic functions, which are all relaxed, and the loads and stores with cache hints.
+#pragma once
+
+#include <crosswarp/c/types.h>
+
+extern "C" __device__ unsigned __cw_atomic_inc(unsigned* __address, unsigned __limit);
+extern "C" __device__ unsigned __cw_atomic_dec(unsigned* __address, unsigned __limit);
+
+namespace __cw {
+
+template <class _Tp>
+struct Identity {
+  using type = _Tp;
+};
+/// Keeps a parameter out of deduction, so that its argument converts.
+template <class _Tp>
+using Converted = typename Identity<_Tp>::type;
+
+template <class _Tp>
+__CW_DEVICE _Tp compare_and_swap(_Tp* __address, _Tp __expected, _Tp __desired) {
+  __atomic_compare_exchange_n(__address, &__expected, __desired, false, __ATOMIC_RELAXED,
+                              __ATOMIC_RELAXED);
+  return __expected;
+}
+
+/// Replaces a word by `__change` of it, and returns what it was.
+template <class _Change>
+__CW_DEVICE unsigned atomic_update(unsigned* __address, _Change __change) {
+  unsigned __seen = *static_cast<volatile unsigned*>(__address);
+  for (;;) {
+    const unsigned __assumed = __seen;
+    __seen = compare_and_swap(__address, __assumed, unsigned(__change(__assumed)));
+    if (__seen == __assumed) return __seen;
+  }
+}
+
+/// The same for half a word, through the whole one, since OpenCL has no narrower atomics.
+template <class _Change>
+__CW_DEVICE unsigned short atomic_update(unsigned short* __address, _Change __change) {
+  const unsigned __upper = reinterpret_cast<uintptr_t>(__address) / 2 % 2, __shift = 16 * __upper;
+  const auto __change_half = [=](unsigned __word) {
+    const unsigned short __half = __change(static_cast<unsigned short>(__word >> __shift));
+    return (__word & ~(0xffffu << __shift)) | unsigned(__half) << __shift;
+  };
+  return atomic_update(reinterpret_cast<unsigned*>(__address - __upper), __change_half) >> __shift;
+}
+
+}  // namespace __cw
+
+#define __CW_ATOMIC(name, builtin, T)                     \
+  __CW_DEVICE T name(T* __address, T __value) {           \
+    return builtin(__address, __value, __ATOMIC_RELAXED); \
+  }
+#define __CW_INTEGER_ATOMIC(name, builtin) \
+  __CW_ATOMIC(name, builtin, int)          \
+  __CW_ATOMIC(name, builtin, unsigned)     \
+  __CW_ATOMIC(name, builtin, long long)    \
+  __CW_ATOMIC(name, builtin, unsigned long long)
+
+__CW_ATOMIC(atomicAdd, __atomic_fetch_add, int)
+__CW_ATOMIC(atomicAdd, __atomic_fetch_add, unsigned)
+__CW_ATOMIC(atomicAdd, __atomic_fetch_add, unsigned long long)
+__CW_ATOMIC(atomicAdd, __atomic_fetch_add, float)
+__CW_ATOMIC(atomicSub, __atomic_fetch_sub, int)
+__CW_ATOMIC(atomicSub, __atomic_fetch_sub, unsigned)
+__CW_ATOMIC(atomicExch, __atomic_exchange_n, int)
+__CW_ATOMIC(atomicExch, __atomic_exchange_n, unsigned)
+__CW_ATOMIC(atomicExch, __atomic_exchange_n, unsigned long long)
+__CW_INTEGER_ATOMIC(atomicMin, __atomic_fetch_min)
+__CW_INTEGER_ATOMIC(atomicMax, __atomic_fetch_max)
+__CW_INTEGER_ATOMIC(atomicAnd, __atomic_fetch_and)
+__CW_INTEGER_ATOMIC(atomicOr, __atomic_fetch_or)
+__CW_INTEGER_ATOMIC(atomicXor, __atomic_fetch_xor)
+// A template gives way to the definition that sources written before sm_60 bring along.
+template <class = void>
+__CW_ATOMIC(atomicAdd, __atomic_fetch_add, double)
+#undef __CW_INTEGER_ATOMIC
+#undef __CW_ATOMIC
+
+__CW_DEVICE float atomicExch(float* __address, float __value) {
+  const int __bits = __builtin_bit_cast(int, __value);
+  return __builtin_bit_cast(float, atomicExch(reinterpret_cast<int*>(__address), __bits));
+}
+__CW_DEVICE unsigned atomicInc(unsigned* __address, unsigned __limit) {
+  return __cw_atomic_inc(__address, __limit);
+}
+__CW_DEVICE unsigned atomicDec(unsigned* __address, unsigned __limit) {
+  return __cw_atomic_dec(__address, __limit);
+}
+
+#define __CW_CAS(T)                                                  \
+  __CW_DEVICE T atomicCAS(T* __address, T __expected, T __desired) { \
+    return __cw::compare_and_swap(__address, __expected, __desired); \
+  }
+__CW_CAS(int)
+__CW_CAS(unsigned)
+__CW_CAS(unsigned long long)
+#undef __CW_CAS
+
+template <class = void>
+__CW_DEVICE unsigned short atomicCAS(unsigned short* __address, unsigned short __expected,
+                                     unsigned short __desired) {
+  return __cw::atomic_update(
+      __address, [=](unsigned short __old) { return __old == __expected ? __desired : __old; });
+}
+
+// One scope serves for all: a Crosswarp buffer is never shared with the host while a kernel runs.
+#define __CW_SCOPED(name, scope)                                         \
+  template <class _Tp, class... _Operands>                               \
+  __CW_DEVICE _Tp name##scope(_Tp* __address, _Operands... __operands) { \
+    return name(__address, __operands...);                               \
+  }
+#define __CW_SCOPES(name) __CW_SCOPED(name, _block) __CW_SCOPED(name, _system)
+__CW_SCOPES(atomicAdd)
+__CW_SCOPES(atomicSub)
+__CW_SCOPES(atomicExch)
+__CW_SCOPES(atomicMin)
+__CW_SCOPES(atomicMax)
+__CW_SCOPES(atomicInc)
+__CW_SCOPES(atomicDec)
+__CW_SCOPES(atomicCAS)
+__CW_SCOPES(atomicAnd)
+__CW_SCOPES(atomicOr)
+__CW_SCOPES(atomicXor)
+#undef __CW_SCOPES
+#undef __CW_SCOPED
+
+namespace __cw {
+
+template <size_t _Bytes>
+struct Unit {
+  using type = unsigned long long;
+};
+template <>
+struct Unit<4> : Identity<unsigned> {};
+template <>
+struct Unit<2> : Identity<unsigned short> {};
+template <>
+struct Unit<1> : Identity<unsigned char> {};
+
+template <class _Tp>
+__CW_DEVICE _Tp volatile_load(const _Tp* __address) {
+  using _Unit [[gnu::may_alias]] = typename Unit<alignof(_Tp)>::type;
+  struct {
+    _Unit __units[sizeof(_Tp) / sizeof(_Unit)];
+  } __copy;
+#pragma unroll
+  for (size_t __i = 0; __i < sizeof(_Tp) / sizeof(_Unit); ++__i)
+    __copy.__units[__i] = reinterpret_cast<const volatile _Unit*>(__address)[__i];
+  return __builtin_bit_cast(_Tp, __copy);
+}
+
+}  // namespace __cw
+
+// The hints are dropped, but the two loads that go past a stale cache stay volatile.
+#define __CW_LOAD(name, value)                 \
+  template <class _Tp>                         \
+  __CW_DEVICE _Tp name(const _Tp* __address) { \
+    return value;                              \
+  }
+__CW_LOAD(__ldg, *__address)
+__CW_LOAD(__ldca, *__address)
+__CW_LOAD(__ldcs, *__address)
+__CW_LOAD(__ldlu, *__address)
+__CW_LOAD(__ldcg, __cw::volatile_load(__address))
+__CW_LOAD(__ldcv, __cw::volatile_load(__address))
+#undef __CW_LOAD
+
+#define __CW_STORE(name)                                                \
+  template <class _Tp>                                                  \
+  __CW_DEVICE void name(_Tp* __address, __cw::Converted<_Tp> __value) { \
+    *__address = __value;                                               \
+  }
+__CW_STORE(__stwb)
+__CW_STORE(__stcg)
+__CW_STORE(__stcs)
+__CW_STORE(__stwt)
+#undef __CW_STORE

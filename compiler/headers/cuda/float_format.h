@@ -1,0 +1,96 @@
+// Exact operations on the representation of float and double.
+#pragma once
+
+namespace __cw {
+
+template <class _Fp>
+struct Format;
+template <>
+struct Format<float> {
+  using Bits = unsigned;
+  static constexpr int fraction_bits = 23, bias = 127;
+};
+template <>
+struct Format<double> {
+  using Bits = unsigned long long;
+  static constexpr int fraction_bits = 52, bias = 1023;
+};
+
+template <class _Fp>
+__CW_COMMON auto bits_of(_Fp __x) {
+  return __builtin_bit_cast(typename Format<_Fp>::Bits, __x);
+}
+
+/// For an exponent in the normal range.
+template <class _Fp>
+__CW_COMMON _Fp power_of_two(int __exponent) {
+  using _Form = Format<_Fp>;
+  return __builtin_bit_cast(_Fp, typename _Form::Bits(__exponent + _Form::bias)
+                                     << _Form::fraction_bits);
+}
+
+template <class _Fp>
+__CW_COMMON bool is_finite(_Fp __x) {
+  return __builtin_elementwise_abs(__x) < _Fp(__builtin_inff());
+}
+template <class _Fp>
+__CW_COMMON bool is_negative(_Fp __x) {
+  return bits_of(__x) >> (8 * sizeof(_Fp) - 1);
+}
+
+/// The exponent of the leading bit of a finite number other than zero.
+template <class _Fp>
+__CW_COMMON int exponent_of(_Fp __x) {
+  using _Form = Format<_Fp>;
+  const auto __bits = bits_of(__builtin_elementwise_abs(__x));
+  const int __field = __bits >> _Form::fraction_bits;
+  const int __leading = 8 * sizeof(_Fp) - 1 - __builtin_clzg(__bits, 0);
+  return (__field ? __field : __leading + 1 - _Form::fraction_bits) - _Form::bias;
+}
+
+/// `__x` times two to the `__exponent`, rounded once.
+template <class _Fp>
+__CW_COMMON _Fp scaled(_Fp __x, int __exponent) {
+#pragma clang fp contract(off)
+  // A step down stops short of the subnormals, unless the result is going to be zero anyway.
+  constexpr int __up = Format<_Fp>::bias, __lowest = 1 - __up;
+  constexpr int __down = __lowest + Format<_Fp>::fraction_bits + 1;
+#pragma unroll
+  for (int __i = 0; __i < 2; ++__i) {
+    const int __step = __exponent > __up ? __up : __exponent < __lowest ? __down : 0;
+    __x *= power_of_two<_Fp>(__step);
+    __exponent -= __step;
+  }
+  __exponent = __exponent > __up ? __up : __exponent < __lowest ? __lowest : __exponent;
+  return __x * power_of_two<_Fp>(__exponent);
+}
+
+template <class _Fp>
+__CW_COMMON _Fp split_exponent(_Fp __x, int* __exponent) {
+  *__exponent = __x != 0 && is_finite(__x) ? exponent_of(__x) + 1 : 0;
+  return scaled(__x, -*__exponent);
+}
+
+/// The neighbour of `__x` above it, or below it.
+template <class _Fp>
+__CW_COMMON _Fp neighbour(_Fp __x, bool __above) {
+  if (__x == 0) __x = __above ? _Fp(0) : -_Fp(0);
+  return __builtin_bit_cast(_Fp, bits_of(__x) + (is_negative(__x) == __above ? -1 : 1));
+}
+
+/// Truncates, saturates, and treats NaN as NVIDIA's hardware does.
+template <class _Int, class _Fp>
+__CW_COMMON _Int to_integer(_Fp __x) {
+  constexpr bool __has_sign = _Int(-1) < 0;
+  constexpr _Int __top_bit = _Int(1ull << (8 * sizeof(_Int) - 1));
+  constexpr _Int __lowest = __has_sign ? __top_bit : 0, __highest = ~__lowest;
+  constexpr _Int __for_nan = sizeof(_Int) == 8 || sizeof(_Fp) == 8 ? __top_bit : 0;
+  constexpr _Fp __past_highest = 2 * _Fp(__highest / 2 + 1);
+  const _Int __inside = _Int(__x > _Fp(__lowest) && __x < __past_highest ? __x : 0);
+  const _Int __clamped = __x >= __past_highest  ? __highest
+                         : __x <= _Fp(__lowest) ? __lowest
+                                                : __inside;
+  return __x != __x ? __for_nan : __clamped;
+}
+
+}  // namespace __cw
