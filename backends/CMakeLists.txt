@@ -1,0 +1,5 @@
+target_sources(crosswarp_internal PRIVATE registry.cpp)
+
+foreach(backend IN ITEMS cpu cuda opencl)
+  add_subdirectory(${backend})
+endforeach()

@@ -1,0 +1,17 @@
+// The store behind the kernel cache: on disk, or in memory where no folder can be written.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace crosswarp::core {
+
+/// `kind` is a short word that becomes part of a file's name. `key` is any bytes, of any length,
+/// and must cover all that the value depends on. A damaged entry reads as absent.
+std::optional<std::string> cache_load(std::string_view kind, std::string_view key);
+
+/// Safe against other threads and processes. Failing to write is not an error.
+void cache_store(std::string_view kind, std::string_view key, std::string_view value);
+
+}  // namespace crosswarp::core

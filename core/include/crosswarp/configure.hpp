@@ -1,0 +1,28 @@
+// Settings of the whole process.
+#pragma once
+
+#include <crosswarp/export.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace crosswarp::inline v0 {
+
+/// A field that is set overrides its environment variable.
+struct Configuration {
+  /// CROSSWARP_DEVICE: what Device::select() takes.
+  std::optional<std::string> device;
+  /// CROSSWARP_CACHE_DIR: the folder of the kernel cache. Empty keeps the cache in memory.
+  std::optional<std::string> cache_dir;
+  /// CROSSWARP_CC: the path of crosswarp-cc.
+  std::optional<std::string> compiler;
+};
+
+/// Replaces the configuration for the calls that follow. `configure({})` restores the default.
+CROSSWARP_API void configure(const Configuration& configuration);
+
+/// The library's version: "0.1.0".
+CROSSWARP_API std::string_view version();
+
+}  // namespace crosswarp::inline v0

@@ -1,0 +1,16 @@
+// The whole public interface of Crosswarp.
+#pragma once
+
+#include <crosswarp/buffer.hpp>
+#include <crosswarp/compile.hpp>
+#include <crosswarp/configure.hpp>
+#include <crosswarp/device.hpp>
+#include <crosswarp/dim3.hpp>
+#include <crosswarp/error.hpp>
+#include <crosswarp/event.hpp>
+#include <crosswarp/kernel.hpp>
+#include <crosswarp/launch.hpp>
+#include <crosswarp/program.hpp>
+#include <crosswarp/queue.hpp>
+#include <crosswarp/texture.hpp>
+#include <crosswarp/types.hpp>

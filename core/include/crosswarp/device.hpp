@@ -1,0 +1,117 @@
+// Devices: finding them, and what they are and can do.
+#pragma once
+
+#include <crosswarp/dim3.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace crosswarp::inline v0 {
+
+enum class DeviceKind : std::uint8_t { cpu, gpu, other };
+enum class Vendor : std::uint8_t { other, nvidia, amd, intel };
+
+/// How a device runs the 32 threads of a warp.
+enum class WarpMode : std::uint8_t {
+  hardware,          ///< Shuffles and votes are instructions.
+  local_memory,      ///< They go through local memory, with barriers.
+  host_vectors,      ///< A warp is a vector, held in registers of DeviceInfo::vector_bytes.
+  thread_at_a_time,  ///< Threads take turns on a core.
+};
+
+struct DeviceInfo {
+  std::string id;       ///< "cuda:0", "cpu:0/threads=4". Device::select takes it.
+  std::string backend;  ///< "cuda", "opencl" or "cpu".
+  std::string name;
+  DeviceKind kind = DeviceKind::other;
+  Vendor vendor = Vendor::other;
+  std::string vendor_name;
+  std::string platform;        ///< The OpenCL platform; empty elsewhere.
+  std::string driver;          ///< The driver's version.
+  std::string architecture;    ///< "sm_90", "gfx1100", "x86-64-v4"; empty if unknown.
+  unsigned compute_units = 1;  ///< Multiprocessors, or worker threads.
+  unsigned vector_bytes = 0;   ///< A vector register of a CPU; zero on a GPU.
+  std::size_t memory_bytes = 0;
+};
+
+struct Capabilities {
+  bool fp64 = false;
+  bool int64_atomics = false;
+  /// Whether Buffer::address gives pointers that kernels can follow.
+  bool device_addresses = false;
+  /// Whether float division and square root are correctly rounded.
+  bool correctly_rounded_division = false;
+  bool float_denormals = false;
+};
+
+struct DeviceLimits {
+  std::uint32_t max_threads = 0;  ///< In one block.
+  Dim3 max_block;
+  Dim3 max_grid;
+  std::size_t max_shared_bytes = 0;  ///< Static and dynamic together, in one block.
+  std::size_t max_allocation_bytes = 0;
+};
+
+/// What a device's memory pool holds.
+struct MemoryUse {
+  std::size_t live_bytes = 0;    ///< In buffers that a handle or unfinished work refers to.
+  std::size_t pooled_bytes = 0;  ///< Kept for the next allocations.
+};
+
+/// The driver's own objects: CUcontext and CUdevice, or cl_context and cl_device_id.
+struct NativeDevice {
+  void* context = nullptr;
+  void* device = nullptr;
+};
+
+/// A processor and its memory. A device stays open until the process ends, and selecting it again
+/// with the same options gives the same one.
+class CROSSWARP_API Device {
+ public:
+  /// The device that `spec` names: "cuda", "cuda:1", "opencl:amd", "cpu/threads=4", "gpu", or a
+  /// list in order of preference. An empty `spec` means the configured one, else CROSSWARP_DEVICE,
+  /// else CUDA, an OpenCL GPU or the CPU. Throws, saying what is on offer, if none matches.
+  static Device select(std::string_view spec = {});
+
+  /// A device on the application's own OpenCL context, whose memory and queues can then be
+  /// borrowed. The context is retained for good. CUDA needs none: it uses the primary context.
+  static Device borrow(std::string_view backend, NativeDevice native);
+
+  const DeviceInfo& info() const;
+  const std::string& id() const { return info().id; }
+  const std::string& name() const { return info().name; }
+  const Capabilities& capabilities() const;
+  const DeviceLimits& limits() const;
+  /// May run a self-test of the driver, the first time.
+  WarpMode warp_mode() const;
+
+  MemoryUse memory_use() const;
+  /// Gives the pool's unused memory back to the driver.
+  void trim_memory() const;
+
+  NativeDevice native() const;
+
+  friend bool operator==(const Device&, const Device&) = default;
+
+ private:
+  friend core::Access;
+  explicit Device(core::DeviceState* state) : state_(state) {}
+
+  core::DeviceState* state_;
+};
+
+/// Every device of every backend that is present: CUDA's, then OpenCL's, then the CPU.
+CROSSWARP_API std::vector<Device> devices();
+
+struct UnavailableBackend {
+  std::string backend;
+  std::string reason;
+};
+
+/// The backends that offer no device here, each with the reason.
+CROSSWARP_API std::vector<UnavailableBackend> unavailable_backends();
+
+}  // namespace crosswarp::inline v0

@@ -1,0 +1,24 @@
+// The mark of what the shared library exports.
+#pragma once
+
+#define CROSSWARP_API __attribute__((visibility("default")))
+
+namespace crosswarp {
+
+/// Every public name is in this namespace, which changes when the binary interface does.
+inline namespace v0 {}
+
+/// What lies behind the handles. None of it is public.
+namespace core {
+struct Access;
+class Allocation;
+class DeviceState;
+struct EventState;
+struct HostAllocation;
+class KernelState;
+class ProgramState;
+class QueueState;
+struct TextureState;
+}  // namespace core
+
+}  // namespace crosswarp
