@@ -8,9 +8,13 @@
 #include <crosswarp/dim3.hpp>
 #include <crosswarp/error.hpp>
 #include <crosswarp/event.hpp>
+#include <crosswarp/gemm.hpp>
 #include <crosswarp/kernel.hpp>
 #include <crosswarp/launch.hpp>
+#include <crosswarp/matrix.hpp>
 #include <crosswarp/program.hpp>
 #include <crosswarp/queue.hpp>
+#include <crosswarp/reduce.hpp>
 #include <crosswarp/texture.hpp>
+#include <crosswarp/transpose.hpp>
 #include <crosswarp/types.hpp>
