@@ -1,4 +1,4 @@
-target_sources(crosswarp_internal PRIVATE registry.cpp)
+target_sources(crosswarp_internal PRIVATE device_options.cpp registry.cpp)
 
 foreach(backend IN ITEMS cpu cuda opencl)
   add_subdirectory(${backend})

@@ -3,6 +3,12 @@
 
 namespace crosswarp::backend {
 
-std::span<const Backend> registry() { return {}; }
+extern const Backend cuda_backend;
+extern const Backend opencl_backend;
+
+std::span<const Backend> registry() {
+  static const Backend backends[] = {cuda_backend, opencl_backend};
+  return backends;
+}
 
 }  // namespace crosswarp::backend

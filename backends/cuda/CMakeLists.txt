@@ -1,0 +1,65 @@
+option(CROSSWARP_CUDA "Build the CUDA backend if the toolkit's headers are found" ON)
+
+function(crosswarp_has_cuda_headers result folder)
+  foreach(header IN ITEMS cudaTypedefs.h cublas_api.h nvrtc.h)
+    if(NOT EXISTS ${folder}/${header})
+      set(${result} FALSE PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  file(STRINGS ${folder}/cuda.h version REGEX "^#define CUDA_VERSION [0-9]+")
+  string(REGEX MATCH "[0-9]+" version "${version}")
+  if(NOT version GREATER_EQUAL 12000)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# FindCUDAToolkit insists on libraries and a compiler, and only the headers are needed.
+if(CROSSWARP_CUDA)
+  find_program(nvcc nvcc NO_CACHE)
+  if(nvcc)
+    file(REAL_PATH ${nvcc} nvcc)
+    cmake_path(SET beside_nvcc NORMALIZE ${nvcc}/../..)
+  endif()
+  find_path(CROSSWARP_CUDA_INCLUDE_DIR cuda.h
+    HINTS ENV CUDA_PATH ENV CUDA_HOME ${beside_nvcc}
+    PATHS /usr/local/cuda /opt/cuda
+    PATH_SUFFIXES include
+    VALIDATOR crosswarp_has_cuda_headers
+    DOC "The folder of the CUDA toolkit's headers")
+endif()
+
+if(NOT CROSSWARP_CUDA)
+  set(absence "CROSSWARP_CUDA was off")
+elseif(NOT CROSSWARP_CUDA_INCLUDE_DIR)
+  set(absence "the headers of a CUDA toolkit, 12.0 or newer, were not found")
+endif()
+
+if(absence)
+  message(STATUS "CUDA backend: left out, because ${absence}")
+  target_sources(crosswarp_internal PRIVATE absent.cpp)
+  set_source_files_properties(absent.cpp TARGET_DIRECTORY crosswarp_internal
+    PROPERTIES COMPILE_DEFINITIONS "CROSSWARP_CUDA_ABSENCE=\"${absence}\"")
+  return()
+endif()
+
+message(STATUS "CUDA backend: built with the headers in ${CROSSWARP_CUDA_INCLUDE_DIR}")
+set(sources
+  blas.cpp
+  device.cpp
+  driver.cpp
+  memory.cpp
+  nvrtc.cpp
+  program.cpp
+  ptx_symbols.cpp
+  queue.cpp
+  vendor_program.cpp)
+target_sources(crosswarp_internal PRIVATE ${sources})
+crosswarp_embed_files(crosswarp_internal nvrtc_headers
+  BASE ${CMAKE_CURRENT_SOURCE_DIR}/nvrtc_headers FILES c_library.h cpp_library.h)
+
+# Only this folder sees the toolkit.
+if(NOT CROSSWARP_CUDA_INCLUDE_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  set_source_files_properties(${sources} TARGET_DIRECTORY crosswarp_internal
+    PROPERTIES COMPILE_OPTIONS "-isystem${CROSSWARP_CUDA_INCLUDE_DIR}")
+endif()

@@ -1,0 +1,10 @@
+target_sources(crosswarp_internal PRIVATE
+  blas.cpp
+  description.cpp
+  device.cpp
+  driver.cpp
+  memory.cpp
+  program.cpp
+  queue.cpp
+  self_test.cpp)
+crosswarp_embed_files(crosswarp_internal opencl_self_test FILES self_test.cu)

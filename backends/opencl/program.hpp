@@ -1,0 +1,47 @@
+// Programs that an OpenCL driver has built, and their kernels.
+#pragma once
+
+#include <mutex>
+
+#include "backends/opencl/description.hpp"
+
+namespace crosswarp::backend::opencl {
+
+using SharedProgram = std::shared_ptr<std::remove_pointer_t<cl_program>>;
+
+class OpenclKernel final : public Kernel {
+ public:
+  OpenclKernel(const Description& device, SharedProgram program, const Code& code);
+
+  /// Sets the arguments and queues the kernel. Gives the status of that last step.
+  cl_int enqueue(cl_command_queue queue, const Launch& launch);
+
+ private:
+  Owned<cl_kernel> create() const;
+  void set_arguments(cl_kernel kernel, const Launch& launch) const;
+  cl_kernel reaching(std::span<Memory* const> uses);
+
+  const Description& device_;
+  SharedProgram program_;
+  std::string entry_;
+  bool passed_through_;
+  bool takes_dynamic_shared_;
+
+  std::mutex mutex_;  ///< A cl_kernel holds its arguments until it is queued.
+  Owned<cl_kernel> kernel_;
+  /// For launches with `uses`, since a kernel's list of those can be replaced but not emptied.
+  Owned<cl_kernel> reaching_kernel_;
+};
+
+/// Builds one device's kernels. Kernels with the same source share a program.
+class KernelLoader {
+ public:
+  /// Throws CompileError if the driver refuses the code.
+  std::unique_ptr<Kernel> load(const Context& context, const Code& code);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, SharedProgram::weak_type> programs_;  ///< By options and source.
+};
+
+}  // namespace crosswarp::backend::opencl
