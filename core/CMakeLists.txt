@@ -8,8 +8,37 @@ crosswarp_sanitize_folder()
 # it to reach what the shared library hides.
 add_library(crosswarp_internal STATIC
   $<TARGET_OBJECTS:crosswarp_protocol>
+  arguments.cpp
+  buffer.cpp
+  cache.cpp
+  compile.cpp
+  compiler_client.cpp
+  compiler_process.cpp
+  configuration.cpp
+  device.cpp
+  device_catalogue.cpp
+  device_printf.cpp
+  device_spec.cpp
   error.cpp
-  shared_library.cpp)
+  files.cpp
+  hash.cpp
+  kernel.cpp
+  launch.cpp
+  memory_pool.cpp
+  messages.cpp
+  pending_uses.cpp
+  process.cpp
+  program.cpp
+  queue.cpp
+  queue_state.cpp
+  scalar_conversion.cpp
+  shared_library.cpp
+  source.cpp
+  texture.cpp
+  types.cpp
+  wording.cpp)
+set_source_files_properties(configuration.cpp PROPERTIES
+  COMPILE_DEFINITIONS CROSSWARP_VERSION="${PROJECT_VERSION}")
 target_include_directories(crosswarp_internal PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_link_libraries(crosswarp_internal PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -1,6 +1,7 @@
 // The store behind the kernel cache: on disk, or in memory where no folder can be written.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,5 +14,8 @@ std::optional<std::string> cache_load(std::string_view kind, std::string_view ke
 
 /// Safe against other threads and processes. Failing to write is not an error.
 void cache_store(std::string_view kind, std::string_view key, std::string_view value);
+
+/// Removes the entries that were used longest ago until the rest fit in `budget` bytes.
+void cache_prune(const std::string& folder, std::size_t budget);
 
 }  // namespace crosswarp::core

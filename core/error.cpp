@@ -5,6 +5,25 @@
 
 namespace crosswarp {
 
+std::string_view name_of(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_argument: return "invalid_argument";
+    case ErrorCode::device_not_found: return "device_not_found";
+    case ErrorCode::out_of_memory: return "out_of_memory";
+    case ErrorCode::limit_exceeded: return "limit_exceeded";
+    case ErrorCode::file_error: return "file_error";
+    case ErrorCode::compile_failed: return "compile_failed";
+    case ErrorCode::not_found: return "not_found";
+    case ErrorCode::unsupported: return "unsupported";
+    case ErrorCode::compiler_unavailable: return "compiler_unavailable";
+    case ErrorCode::kernel_failed: return "kernel_failed";
+    case ErrorCode::device_lost: return "device_lost";
+    case ErrorCode::driver_failed: return "driver_failed";
+    case ErrorCode::internal: break;
+  }
+  return "internal";
+}
+
 Error::Error(ErrorCode code, const std::string& message)
     : std::runtime_error(message), code_(code) {}
 Error::~Error() = default;

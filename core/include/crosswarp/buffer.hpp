@@ -20,8 +20,8 @@ class CROSSWARP_API AnyBuffer {
   /// An empty buffer, which serves on any device.
   AnyBuffer() = default;
 
-  std::size_t size_bytes() const { return bytes_; }
-  bool empty() const { return bytes_ == 0; }
+  std::size_t size_bytes() const { return allocation_ ? bytes_ : 0; }
+  bool empty() const { return size_bytes() == 0; }
   /// Throws for a default-constructed buffer.
   Device device() const;
 
@@ -104,8 +104,8 @@ class CROSSWARP_API AnyHostBuffer {
  public:
   AnyHostBuffer() = default;
 
-  std::size_t size_bytes() const { return bytes_; }
-  bool empty() const { return bytes_ == 0; }
+  std::size_t size_bytes() const { return allocation_ ? bytes_ : 0; }
+  bool empty() const { return size_bytes() == 0; }
 
  protected:
   AnyHostBuffer(const Device& device, std::size_t count, std::size_t element_size);
@@ -115,7 +115,7 @@ class CROSSWARP_API AnyHostBuffer {
  private:
   friend core::Access;
 
-  std::shared_ptr<core::HostAllocation> allocation_;
+  std::shared_ptr<core::Allocation> allocation_;
   void* data_ = nullptr;
   std::size_t bytes_ = 0;
 };

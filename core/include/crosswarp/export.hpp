@@ -14,7 +14,6 @@ struct Access;
 class Allocation;
 class DeviceState;
 struct EventState;
-struct HostAllocation;
 class KernelState;
 class ProgramState;
 class QueueState;

@@ -53,7 +53,8 @@ constexpr LocalMemory local(std::size_t count) {
 class CROSSWARP_API Argument {
  public:
   Argument(std::nullptr_t) {}
-  Argument(LocalMemory local) : kind_(Kind::local), size_(local.element_size), word_(local.count) {}
+  Argument(LocalMemory local)
+      : fields_{.kind = Kind::local, .size = local.element_size, .word = local.count} {}
   Argument(const Texture& texture);
 
   template <typename T>
@@ -63,11 +64,11 @@ class CROSSWARP_API Argument {
   /// A number, which is converted, or a struct or a vector, which is passed as its bytes.
   template <typename T>
     requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>)
-  Argument(const T& value) : kind_(Kind::value), scalar_(scalar_of<T>()), size_(sizeof(T)) {
+  Argument(const T& value) : fields_{.kind = Kind::value, .scalar = scalar_of<T>(), .size = sizeof(T)} {
     if constexpr (scalar_of<T>() == Scalar::none) {
-      object_ = &value;
+      fields_.object = &value;
     } else {
-      std::memcpy(&word_, &value, sizeof value);
+      std::memcpy(&fields_.word, &value, sizeof value);
     }
   }
 
@@ -77,20 +78,27 @@ class CROSSWARP_API Argument {
   }
 
   /// Bytes that are passed as they are to a parameter of that size.
-  static Argument bytes(const void* data, std::size_t size);
+  static Argument bytes(const void* data, std::size_t size) {
+    Argument argument(nullptr);
+    argument.fields_ = {.kind = Kind::bytes, .size = size, .object = data};
+    return argument;
+  }
 
  private:
   friend core::Access;
   enum class Kind : std::uint8_t { null, value, bytes, buffer, local, texture };
+  struct Fields {
+    Kind kind;
+    Scalar scalar;
+    bool read_only;
+    std::size_t size;    // Of the value, or of an element.
+    std::uint64_t word;  // A number's bits, a buffer's offset, or a count of local elements.
+    const void* object;  // The bytes, the allocation or the texture.
+  };
 
   Argument(const AnyBuffer& buffer, Scalar scalar, std::size_t element_size, bool read_only);
 
-  Kind kind_ = Kind::null;
-  Scalar scalar_ = Scalar::none;
-  bool read_only_ = false;
-  std::size_t size_ = 0;    // Of the value, or of an element.
-  std::uint64_t word_ = 0;  // A number's bits, a buffer's offset, or a count of local elements.
-  const void* object_ = nullptr;
+  Fields fields_{};
 };
 
 }  // namespace crosswarp::inline v0

@@ -1,0 +1,133 @@
+// crosswarp-cc as a child process.
+//
+// Its three streams are files in memory, not pipes: neither side can block the other, and a child
+// that dies early raises no SIGPIPE.
+#include "core/compiler_process.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <crosswarp/error.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#include "core/configuration.hpp"
+#include "core/files.hpp"
+#include "core/wording.hpp"
+
+namespace crosswarp::core {
+namespace {
+
+std::optional<CompilerProgram> compiler_at(const std::string& path) {
+  struct stat facts{};
+  if (stat(path.c_str(), &facts) != 0 || access(path.c_str(), X_OK) != 0) return std::nullopt;
+  if (!S_ISREG(facts.st_mode)) {
+    errno = EISDIR;
+    return std::nullopt;
+  }
+  return CompilerProgram{
+      path, fmt::format("{} {}.{}", facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec)};
+}
+
+/// Beside the library, then beside the application, which may have the library linked in.
+std::vector<std::string> usual_places() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&find_compiler), &library);
+  std::vector<std::string> places;
+  for (const char* file : {library.dli_fname, "/proc/self/exe"}) {
+    std::array<char, PATH_MAX> resolved;
+    if (file == nullptr || realpath(file, resolved.data()) == nullptr) continue;
+    const std::string folder = folder_of(resolved.data());
+    for (const std::string& place : {folder_of(folder) + "/bin", folder}) {
+      const std::string path = place + "/crosswarp-cc";
+      if (std::find(places.begin(), places.end(), path) == places.end()) places.push_back(path);
+    }
+  }
+  return places;
+}
+
+pid_t spawn(const std::string& path, const File& input, const File& output, const File& errors) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
+
+  // The calling thread may have blocked signals that should still stop the compiler.
+  sigset_t no_signals;
+  sigemptyset(&no_signals);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &no_signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+  pid_t child = 0;
+  const std::array<char*, 2> arguments{const_cast<char*>(path.c_str()), nullptr};
+  const int error =
+      posix_spawn(&child, path.c_str(), &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw Error(ErrorCode::compiler_unavailable,
+                fmt::format("cannot start the compiler {}: {}", path, std::strerror(error)));
+  }
+  return child;
+}
+
+/// Gives zero if the application ignores SIGCHLD or reaps children itself.
+int wait_for_status(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return status;
+}
+
+std::string describe_ending(int status) {
+  if (WIFSIGNALED(status)) return fmt::format("crashed ({})", strsignal(WTERMSIG(status)));
+  if (WEXITSTATUS(status) != 0) return fmt::format("exited with status {}", WEXITSTATUS(status));
+  return "gave no reply that this library can read; is it from another build of Crosswarp?";
+}
+
+}  // namespace
+
+CompilerProgram find_compiler() {
+  if (const auto chosen = configuration().compiler) {
+    if (auto compiler = compiler_at(*chosen)) return *compiler;
+    throw Error(ErrorCode::compiler_unavailable,
+                fmt::format("cannot run crosswarp-cc at {}, as CROSSWARP_CC or cw::configure asks: {}",
+                            *chosen, std::strerror(errno)));
+  }
+  const std::vector<std::string> places = usual_places();
+  for (const std::string& place : places) {
+    if (auto compiler = compiler_at(place)) return *compiler;
+  }
+  throw Error(ErrorCode::compiler_unavailable,
+              fmt::format("cannot find the compiler crosswarp-cc (tried {}); set CROSSWARP_CC to "
+                          "its path",
+                          spell_list(places)));
+}
+
+protocol::Reply run_compiler(const CompilerProgram& compiler, std::string_view request) {
+  const File input = File::in_memory("crosswarp-request", request);
+  const File output = File::in_memory("crosswarp-reply");
+  const File errors = File::in_memory("crosswarp-errors");
+  const int status = wait_for_status(spawn(compiler.path, input, output, errors));
+  if (auto reply = protocol::decode_reply(output.read_all().value_or(""))) return std::move(*reply);
+
+  std::string log = errors.read_all().value_or("");
+  std::string message = fmt::format("the compiler {} {}", compiler.path, describe_ending(status));
+  if (!log.empty()) message += ": " + log.substr(0, log.find('\n'));
+  return protocol::Failure{protocol::FailureKind::internal, std::move(message), std::move(log)};
+}
+
+}  // namespace crosswarp::core

@@ -1,0 +1,16 @@
+// The settings in force: those of cw::configure, else the environment's.
+#pragma once
+
+#include <crosswarp/configure.hpp>
+
+#include <optional>
+#include <string>
+
+namespace crosswarp::core {
+
+Configuration configuration();
+
+/// An environment variable. One that is empty counts as unset.
+std::optional<std::string> environment(const char* name);
+
+}  // namespace crosswarp::core

@@ -1,0 +1,80 @@
+// Reading and writing whole files.
+#include "core/files.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <crosswarp/error.hpp>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+
+namespace crosswarp::core {
+
+File::~File() {
+  const int reason = errno;
+  if (descriptor_ >= 0) close(descriptor_);
+  errno = reason;
+}
+
+File File::in_memory(const char* label, std::string_view contents) {
+  const File file(memfd_create(label, MFD_CLOEXEC));
+  const bool filled = file.descriptor_ >= 0 && file.write_all(contents) &&
+                      lseek(file.descriptor_, 0, SEEK_SET) == 0;
+  const int copy = filled ? fcntl(file.descriptor_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+  if (copy < 0) {
+    throw Error(ErrorCode::file_error,
+                std::string("cannot make a file in memory: ") + std::strerror(errno));
+  }
+  return File(copy);
+}
+
+std::optional<std::string> File::read_all() const {
+  lseek(descriptor_, 0, SEEK_SET);  // Fails harmlessly for a pipe.
+  std::string contents;
+  std::array<char, 16384> piece;
+  while (true) {
+    const ssize_t count = read(descriptor_, piece.data(), piece.size());
+    if (count == 0) return contents;
+    if (count > 0) {
+      contents.append(piece.data(), static_cast<std::size_t>(count));
+    } else if (errno != EINTR) {
+      return std::nullopt;
+    }
+  }
+}
+
+bool File::write_all(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(count));
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.descriptor() < 0) return std::nullopt;
+  return file.read_all();
+}
+
+std::string folder_of(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return std::string(path.substr(0, slash == 0 ? 1 : slash));
+}
+
+std::string absolute_path(const std::string& path) {
+  std::array<char, PATH_MAX> current;
+  if (path.starts_with('/') || getcwd(current.data(), current.size()) == nullptr) return path;
+  return path == "." ? current.data() : current.data() + ("/" + path);
+}
+
+}  // namespace crosswarp::core

@@ -1,0 +1,152 @@
+// A launch, from the user's arguments to the backend's. Once the code is loaded, a launch with an
+// ordinary number of arguments allocates nothing and takes only its queue's lock.
+#include <crosswarp/queue.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <memory_resource>
+
+#include "core/arguments.hpp"
+#include "core/program_state.hpp"
+#include "core/queue_state.hpp"
+#include "core/texture_state.hpp"
+#include "core/wording.hpp"
+
+namespace crosswarp {
+namespace core {
+namespace {
+
+void check_grid(const KernelState& kernel, Dim3 grid) {
+  const DeviceState& device = kernel.program().device;
+  const Dim3 most = device.limits().max_grid;
+  constexpr std::uint64_t most_blocks = std::uint64_t{1} << 63;
+  if (grid.x <= most.x && grid.y <= most.y && grid.z <= most.z && grid.volume() < most_blocks) return;
+  throw Error(ErrorCode::limit_exceeded,
+              fmt::format("{}: the grid has {} blocks, but the extents on {} stop at {}, and their "
+                          "product at 2^63",
+                          kernel.name(), spell_shape(grid), device.info().id, spell_shape(most)));
+}
+
+class Launcher {
+ public:
+  Launcher(QueueState& queue, KernelState& kernel, const Launch& shape)
+      : queue_(queue), kernel_(kernel), shape_(shape), shared_bytes_(shape.shared_bytes) {}
+
+  void check(std::span<const Argument> arguments) {
+    const DeviceState& device = kernel_.program().device;
+    if (&device != &queue_.device()) {
+      throw Error(ErrorCode::invalid_argument,
+                  fmt::format("{}: the kernel was built for {}, but the queue is on {}",
+                              kernel_.name(), device.info().id, queue_.device().info().id));
+    }
+    check_grid(kernel_, shape_.grid);
+    const std::vector<Parameter>& parameters = kernel_.parameters();
+    check_argument_count(kernel_.name(), parameters, arguments.size());
+    // The backend's arguments point into this list, so it must never grow again.
+    checked_.reserve(arguments.size() + hidden_arguments);
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      checked_.push_back(check_argument({kernel_.name(), index, parameters[index], &device}, arguments[index]));
+    }
+  }
+
+  void run() {
+    const bool has_offsets = std::ranges::any_of(checked_, [](const CheckedArgument& argument) {
+      return argument.allocation != nullptr && argument.word != 0;
+    });
+    const LoadedKernel& loaded = kernel_.load(shape_.block, has_offsets);
+    place_local_memory(loaded);
+    if (loaded.uses_variables) add_hidden(kernel_.program().variable_buffer());
+    if (loaded.uses_messages) add_hidden(queue_.message_buffer());
+
+    queue_.submit([&](backend::Queue& queue) {
+      kernel_.program().uses.note(queue_);
+      for (const AnyBuffer& buffer : shape_.uses) reach(buffer);
+      arguments_.reserve(checked_.size());
+      for (CheckedArgument& argument : checked_) arguments_.push_back(bind(queue, argument));
+      if (loaded.uses_messages) queue_.expect_messages();
+      queue.launch({*loaded.kernel, shape_.grid, shape_.block, shared_bytes_, arguments_, reached_});
+    });
+  }
+
+ private:
+  static constexpr std::size_t hidden_arguments = 2;
+
+  /// Checks the total of shared memory. In compiled code, each local pointer becomes an offset.
+  void place_local_memory(const LoadedKernel& loaded) {
+    const DeviceState& device = queue_.device();
+    const std::size_t most = device.limits().max_shared_bytes;
+    std::size_t total = shared_bytes_;
+    for (std::size_t index = 0; index < checked_.size() && total <= most; ++index) {
+      CheckedArgument& argument = checked_[index];
+      if (argument.kind != CheckedArgument::Kind::local) continue;
+      const std::size_t alignment = std::max<std::size_t>(kernel_.parameters()[index].type.alignment, 16);
+      const std::size_t offset = (total + alignment - 1) / alignment * alignment;
+      total = offset + argument.size;
+      if (!loaded.passed_through) argument = {.word = offset, .size = sizeof(std::uint32_t)};
+    }
+    const std::size_t fixed = loaded.kernel->static_shared_bytes;
+    if (total > most || fixed > most - total) {
+      throw Error(ErrorCode::limit_exceeded,
+                  fmt::format("{}: the block needs {} bytes of dynamic and {} of static shared "
+                              "memory, but {} allows at most {} in all",
+                              kernel_.name(), total, fixed, device.info().id, most));
+    }
+    shared_bytes_ = loaded.passed_through ? 0 : total;
+  }
+
+  void add_hidden(const AnyBuffer& buffer) {
+    checked_.push_back({.kind = CheckedArgument::Kind::pointer, .allocation = Access::allocation(buffer)});
+  }
+
+  void reach(const AnyBuffer& buffer) {
+    const backend::Place place = queue_.use(buffer, kernel_.name());
+    if (place.memory != nullptr) reached_.push_back(place.memory);
+  }
+
+  void attach(backend::Queue& queue, const TextureState& texture) {
+    if (texture.texel_copy.empty()) return reach(texture.texels);
+    queue.copy(queue_.use(texture.texels, kernel_.name()), place_of(texture.texel_copy),
+               texture.texels.size_bytes());
+  }
+
+  backend::Argument bind(backend::Queue& queue, CheckedArgument& argument) {
+    using Kind = backend::Argument::Kind;
+    if (argument.kind == CheckedArgument::Kind::local) return {Kind::local, nullptr, argument.size};
+    if (argument.kind == CheckedArgument::Kind::value) {
+      return {Kind::value, argument.bytes != nullptr ? argument.bytes : &argument.word, argument.size};
+    }
+    backend::Place place;
+    if (argument.allocation != nullptr) {
+      argument.allocation->uses.note(queue_);
+      place = {&argument.allocation->memory(), argument.word};
+      argument.word += place.memory->address;
+    }
+    if (argument.texture != nullptr) attach(queue, *argument.texture);
+    return {Kind::pointer, &argument.word, sizeof argument.word, place};
+  }
+
+  QueueState& queue_;
+  KernelState& kernel_;
+  const Launch& shape_;
+  std::size_t shared_bytes_;
+
+  std::array<std::byte, 3072> room_;
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(), std::pmr::new_delete_resource()};
+  std::pmr::vector<CheckedArgument> checked_{&memory_};
+  std::pmr::vector<backend::Argument> arguments_{&memory_};
+  std::pmr::vector<backend::Memory*> reached_{&memory_};
+};
+
+}  // namespace
+}  // namespace core
+
+void Queue::launch_list(const Kernel& kernel, const Launch& shape,
+                        std::span<const Argument> arguments) const {
+  core::Launcher launcher(core::Access::state(*this, "queue"), core::Access::state(kernel, "kernel"), shape);
+  launcher.check(arguments);
+  if (shape.grid.volume() != 0) launcher.run();
+}
+
+}  // namespace crosswarp

@@ -1,0 +1,178 @@
+// Making requests, and finding kernels by name.
+#include "core/source.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "core/compiler_client.hpp"
+#include "core/files.hpp"
+#include "core/wording.hpp"
+
+namespace crosswarp::core {
+namespace {
+
+protocol::Dialect dialect_for(Dialect chosen, std::string_view name, std::string_view text) {
+  if (chosen == Dialect::automatic) {
+    const auto has = [&](std::string_view word) { return text.find(word) != text.npos; };
+    const bool reads_as_opencl = !has("__global__") && (has("__kernel") || has("kernel void") ||
+                                                        has("kernel __attribute__"));
+    const bool named_as_cuda = name.ends_with(".cu") || name.ends_with(".cuh");
+    if (name.ends_with(".cl") || (reads_as_opencl && !named_as_cuda)) chosen = Dialect::opencl;
+  }
+  return chosen == Dialect::opencl ? protocol::Dialect::opencl : protocol::Dialect::cuda;
+}
+
+std::string spell_offer(const protocol::ParsedProgram& program) {
+  std::vector<std::string> names;
+  for (const auto& kernel : program.kernels) names.push_back(kernel.name);
+  for (const auto& name : program.kernel_templates) names.push_back(name + "<...>");
+  return names.empty() ? "it has no kernels" : "its kernels are " + spell_list(names);
+}
+
+}  // namespace
+
+protocol::ParseRequest request_for_text(std::string_view text, const CompileOptions& options) {
+  protocol::ParseRequest request{.source = std::string(text),
+                                 .name = options.name,
+                                 .dialect = dialect_for(options.dialect, options.name, text),
+                                 .defines = options.defines,
+                                 .headers = options.headers,
+                                 .fast_math = options.fast_math,
+                                 .debug = options.debug};
+  if (request.name.empty()) {
+    request.name = request.dialect == protocol::Dialect::opencl ? "source.cl" : "source.cu";
+  }
+  // A template may be instantiated after the process has changed its folder.
+  for (const std::string& folder : options.include_dirs) {
+    request.include_dirs.push_back(absolute_path(folder));
+  }
+  return request;
+}
+
+protocol::ParseRequest request_for_file(const std::string& path, const CompileOptions& options) {
+  const std::optional<std::string> text = read_file(path);
+  if (!text) {
+    throw Error(ErrorCode::file_error, fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  }
+  protocol::ParseRequest request = request_for_text(*text, options);
+  request.dialect = dialect_for(options.dialect, path, *text);
+  if (options.name.empty()) request.name = path;
+  request.include_dirs.push_back(absolute_path(folder_of(path)));
+  return request;
+}
+
+ParsedSource::ParsedSource(protocol::ParseRequest request, std::string target_title)
+    : request_(std::move(request)),
+      target_title_(std::move(target_title)),
+      program_(parse(request_)) {}
+
+void ParsedSource::rethrow_naming_target(const CompileError& error) const {
+  if (error.code() != ErrorCode::unsupported) throw error;
+  throw CompileError(error.code(), fmt::format("{} on {}", error.what(), target_title_), error.log());
+}
+
+std::shared_ptr<const protocol::ParsedProgram> ParsedSource::parse(
+    const protocol::ParseRequest& request) const {
+  try {
+    return std::make_shared<const protocol::ParsedProgram>(core::parse(request));
+  } catch (const CompileError& error) {
+    rethrow_naming_target(error);
+  }
+}
+
+SourceKernel ParsedSource::find_kernel(std::string_view name) const {
+  const auto found = look_up(program_->kernels, name);
+  if (found.empty()) return instantiate(name);
+  if (found.size() == 1) return {program_, *found.front()};
+
+  // Overloads differ only in their symbols, so those serve as names too.
+  std::vector<std::string> choices;
+  for (const auto* kernel : found) choices.push_back(kernel->name + " as " + kernel->symbol);
+  throw CompileError(ErrorCode::not_found,
+                     fmt::format("{} has several kernels '{}'; ask for {}", request_.name, name,
+                                 spell_list(choices, ", or ")),
+                     "");
+}
+
+SourceKernel ParsedSource::instantiate(std::string_view name) const {
+  const auto by_symbol =
+      std::ranges::find(program_->kernels, name, &protocol::KernelSignature::symbol);
+  if (by_symbol != program_->kernels.end()) return {program_, *by_symbol};
+
+  std::string log;
+  if (!name.empty() && request_.dialect == protocol::Dialect::cuda) {
+    protocol::ParseRequest request = request_;
+    request.instance = name;
+    try {
+      const auto instance = parse(request);
+      if (instance->kernels.size() == 1) return {instance, instance->kernels.front()};
+    } catch (const CompileError& error) {
+      if (error.code() != ErrorCode::not_found) throw;
+      log = error.log().empty() ? error.what() : error.log();
+    }
+  }
+  throw CompileError(
+      ErrorCode::not_found,
+      fmt::format("{} has no kernel '{}'; {}", request_.name, name, spell_offer(*program_)), log);
+}
+
+std::vector<SourceKernel> ParsedSource::kernels() const {
+  std::vector<SourceKernel> all;
+  for (const auto& signature : program_->kernels) all.push_back({program_, signature});
+  return all;
+}
+
+protocol::KernelCode ParsedSource::build(const SourceKernel& kernel,
+                                         std::optional<Dim3> block) const {
+  protocol::BuildRequest request{.ir = kernel.program->ir,
+                                 .symbol = kernel.signature.symbol,
+                                 .fast_math = request_.fast_math,
+                                 .debug = request_.debug,
+                                 .target = request_.target};
+  if (block) request.block = {block->x, block->y, block->z};
+  try {
+    return core::build(request);
+  } catch (const CompileError& error) {
+    rethrow_naming_target(error);
+  }
+}
+
+Dim3 typical_block(const protocol::KernelSignature& signature, std::uint32_t max_threads) {
+  if (const auto& required = signature.required_block) {
+    return {(*required)[0], (*required)[1], (*required)[2]};
+  }
+  if (signature.max_threads != 0) max_threads = std::min(max_threads, signature.max_threads);
+  return std::min(max_threads, 256U);
+}
+
+void check_block(Dim3 block, const protocol::KernelSignature& signature, const DeviceLimits& limits,
+                 std::string_view target_name) {
+  const auto refuse = [&](ErrorCode code, const std::string& reason) {
+    const std::string total = block.x == block.volume() ? "" : fmt::format(" = {}", block.volume());
+    throw Error(code, fmt::format("{}: the block has {}{} threads, but {}", signature.name,
+                                  spell_shape(block), total, reason));
+  };
+  if (block.volume() > limits.max_threads) {
+    refuse(ErrorCode::limit_exceeded,
+           fmt::format("{} allows at most {}", target_name, limits.max_threads));
+  }
+  const Dim3 most = limits.max_block;
+  if (block.x > most.x || block.y > most.y || block.z > most.z) {
+    refuse(ErrorCode::limit_exceeded,
+           fmt::format("the extents on {} stop at {}", target_name, spell_shape(most)));
+  }
+  if (signature.max_threads != 0 && block.volume() > signature.max_threads) {
+    refuse(ErrorCode::limit_exceeded,
+           fmt::format("the kernel's __launch_bounds__ allow at most {}", signature.max_threads));
+  }
+  if (block.volume() == 0) refuse(ErrorCode::invalid_argument, "it needs at least one");
+  if (signature.required_block && block != typical_block(signature, 0)) {
+    refuse(ErrorCode::invalid_argument,
+           "the kernel's reqd_work_group_size is " + spell_shape(typical_block(signature, 0)));
+  }
+}
+
+}  // namespace crosswarp::core
