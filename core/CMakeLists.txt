@@ -51,3 +51,6 @@ target_link_options(crosswarp PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
 set_target_properties(crosswarp PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(NOT CROSSWARP_SANITIZE)
+  target_link_options(crosswarp PRIVATE LINKER:--no-undefined)
+endif()

@@ -59,17 +59,20 @@ bool stands_for(Scalar given, Scalar wanted) {
 
 bool elements_fit(const Type& pointee, const Fields& buffer) {
   if (pointee.size == 0 || is_plain_bytes(buffer.scalar, buffer.size)) return true;
-  if (pointee.scalar == Scalar::none) return buffer.size == pointee.size || buffer.scalar == Scalar::u8;
+  if (pointee.scalar == Scalar::none)
+    return buffer.size == pointee.size || buffer.scalar == Scalar::u8;
   if (buffer.scalar != Scalar::none) return stands_for(buffer.scalar, pointee.scalar);
   // A struct of the host may mirror a vector or a half.
   const bool is_vector = pointee.size > size_of(pointee.scalar);
-  return (is_vector && buffer.size == pointee.size) || (is_half(pointee.scalar) && buffer.size == 2);
+  return (is_vector && buffer.size == pointee.size) ||
+         (is_half(pointee.scalar) && buffer.size == 2);
 }
 
 void check_device(const ArgumentSlot& slot, const Fields& argument, const Allocation& allocation) {
   if (&allocation.device == slot.device) return;
-  refuse(slot, argument, fmt::format(" on {}, while the queue is on {}", allocation.device.info().id,
-                                     slot.device->info().id));
+  refuse(slot, argument,
+         fmt::format(" on {}, while the queue is on {}", allocation.device.info().id,
+                     slot.device->info().id));
 }
 
 CheckedArgument as_pointer(const ArgumentSlot& slot, const Fields& argument) {
@@ -149,12 +152,13 @@ void check_argument_count(std::string_view kernel, std::span<const Parameter> pa
   if (count == parameters.size()) return;
   std::vector<std::string> declarations;
   for (const Parameter& parameter : parameters) {
-    declarations.push_back(parameter.spelling + (parameter.name.empty() ? "" : " ") + parameter.name);
+    declarations.push_back(parameter.spelling + (parameter.name.empty() ? "" : " ") +
+                           parameter.name);
   }
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("{} takes {}{}, but got {}", kernel,
-                          spell_count(parameters.size(), "argument"),
-                          parameters.empty() ? "" : " (" + spell_list(declarations) + ")", count));
+  throw Error(
+      ErrorCode::invalid_argument,
+      fmt::format("{} takes {}{}, but got {}", kernel, spell_count(parameters.size(), "argument"),
+                  parameters.empty() ? "" : " (" + spell_list(declarations) + ")", count));
 }
 
 CheckedArgument check_argument(const ArgumentSlot& slot, const Argument& argument) {
@@ -182,7 +186,11 @@ std::string spell_element(Scalar scalar, std::size_t element_size) {
 }  // namespace core
 
 Argument::Argument(const AnyBuffer& buffer, Scalar scalar, std::size_t element_size, bool read_only)
-    : fields_{Kind::buffer, scalar, read_only, element_size, buffer.native_offset(),
+    : fields_{Kind::buffer,
+              scalar,
+              read_only,
+              element_size,
+              buffer.native_offset(),
               core::Access::allocation(buffer)} {}
 
 Argument::Argument(const Texture& texture)

@@ -96,9 +96,9 @@ std::uint64_t AnyBuffer::address() const {
   if (!allocation_) return 0;
   const core::DeviceState& device = allocation_->device;
   if (!device.backend().capabilities.device_addresses) {
-    throw Error(ErrorCode::unsupported,
-                fmt::format("pointers inside data need device_addresses, which {} lacks",
-                            device.title()));
+    throw Error(
+        ErrorCode::unsupported,
+        fmt::format("pointers inside data need device_addresses, which {} lacks", device.title()));
   }
   if (allocation_->memory().address == 0) {
     throw Error(ErrorCode::unsupported, "this borrowed buffer has no device address");

@@ -36,18 +36,22 @@ protocol::Target target_for(const CompileTarget& wanted) {
   for (const NamedTarget& named : named_targets) {
     names.emplace_back(named.name);
     if (named.name != wanted.name) continue;
-    protocol::Target target{.kind = named.kind, .architecture = wanted.architecture, .flavour = named.flavour};
+    protocol::Target target{
+        .kind = named.kind, .architecture = wanted.architecture, .flavour = named.flavour};
     if (target.architecture.empty()) {
-      target.architecture = named.kind == TargetKind::cpu ? Device::select("cpu").info().architecture
-                                                          : std::string(named.architecture);
+      target.architecture = named.kind == TargetKind::cpu
+                                ? Device::select("cpu").info().architecture
+                                : std::string(named.architecture);
     }
     return target;
   }
-  throw Error(ErrorCode::invalid_argument, fmt::format("there is no target '{}'; the targets are {}",
-                                                       wanted.name, core::spell_list(names)));
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("there is no target '{}'; the targets are {}", wanted.name,
+                          core::spell_list(names)));
 }
 
-Compilation compile(protocol::ParseRequest request, const CompileTarget& target, Compiler compiler) {
+Compilation compile(protocol::ParseRequest request, const CompileTarget& target,
+                    Compiler compiler) {
   if (compiler == Compiler::vendor) {
     throw Error(ErrorCode::unsupported, "a vendor's compiler needs a device");
   }
@@ -72,13 +76,13 @@ Compilation compile(protocol::ParseRequest request, const CompileTarget& target,
 
 }  // namespace
 
-Compilation compile_file(const std::string& path, const CompileTarget& target,
-                         const CompileOptions& options) {
+Compilation v0::compile_file(const std::string& path, const CompileTarget& target,
+                             const CompileOptions& options) {
   return compile(core::request_for_file(path, options), target, options.compiler);
 }
 
-Compilation compile_source(std::string_view source, const CompileTarget& target,
-                           const CompileOptions& options) {
+Compilation v0::compile_source(std::string_view source, const CompileTarget& target,
+                               const CompileOptions& options) {
   return compile(core::request_for_text(source, options), target, options.compiler);
 }
 

@@ -103,9 +103,10 @@ std::string describe_ending(int status) {
 CompilerProgram find_compiler() {
   if (const auto chosen = configuration().compiler) {
     if (auto compiler = compiler_at(*chosen)) return *compiler;
-    throw Error(ErrorCode::compiler_unavailable,
-                fmt::format("cannot run crosswarp-cc at {}, as CROSSWARP_CC or cw::configure asks: {}",
-                            *chosen, std::strerror(errno)));
+    throw Error(
+        ErrorCode::compiler_unavailable,
+        fmt::format("cannot run crosswarp-cc at {}, as CROSSWARP_CC or cw::configure asks: {}",
+                    *chosen, std::strerror(errno)));
   }
   const std::vector<std::string> places = usual_places();
   for (const std::string& place : places) {

@@ -21,12 +21,12 @@ Settings& settings() {
 
 }  // namespace
 
-void configure(const Configuration& configuration) {
+void v0::configure(const Configuration& configuration) {
   const std::lock_guard lock(settings().mutex);
   settings().values = configuration;
 }
 
-std::string_view version() { return CROSSWARP_VERSION; }
+std::string_view v0::version() { return CROSSWARP_VERSION; }
 
 std::optional<std::string> core::environment(const char* name) {
   const char* value = std::getenv(name);

@@ -172,7 +172,7 @@ Device Device::borrow(std::string_view backend, NativeDevice native) {
   return Device(&core::Catalogue::instance().borrow(*found, native));
 }
 
-std::vector<Device> devices() {
+std::vector<Device> v0::devices() {
   std::vector<Device> all;
   for (const backend::Backend& backend : backend::registry()) {
     for (const auto& [index, device] : core::Catalogue::instance().offer(backend).devices) {
@@ -182,7 +182,7 @@ std::vector<Device> devices() {
   return all;
 }
 
-std::vector<UnavailableBackend> unavailable_backends() {
+std::vector<UnavailableBackend> v0::unavailable_backends() {
   std::vector<UnavailableBackend> all;
   for (const backend::Backend& backend : backend::registry()) {
     const core::Offer& offer = core::Catalogue::instance().offer(backend);

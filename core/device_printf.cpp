@@ -68,8 +68,15 @@ struct Cursor {
   }
 
   int take_length_in_bits() {
-    constexpr std::array<std::pair<std::string_view, int>, 9> lengths{
-        {{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64}, {"j", 64}, {"z", 64}, {"t", 64}, {"L", 64}}};
+    constexpr std::array<std::pair<std::string_view, int>, 9> lengths{{{"hh", 8},
+                                                                       {"hl", 32},
+                                                                       {"h", 16},
+                                                                       {"ll", 64},
+                                                                       {"l", 64},
+                                                                       {"j", 64},
+                                                                       {"z", 64},
+                                                                       {"t", 64},
+                                                                       {"L", 64}}};
     for (const auto& [length, bits] : lengths) {
       if (take(length)) return bits;
     }

@@ -68,9 +68,9 @@ bool DeviceSpec::selects(std::size_t index, const DeviceInfo& info) const {
   if (is_index) return std::stoul(selector) == index;
 
   constexpr std::array<std::string_view, 4> short_names{"", "nvidia", "amd", "intel"};
-  const std::array<std::string_view, 5> fields{short_names.at(static_cast<std::size_t>(info.vendor)),
-                                               info.vendor_name, info.platform, info.name,
-                                               info.architecture};
+  const std::array<std::string_view, 5> fields{
+      short_names.at(static_cast<std::size_t>(info.vendor)), info.vendor_name, info.platform,
+      info.name, info.architecture};
   return std::ranges::any_of(fields, [&](std::string_view field) {
     return lower_case(field).find(selector) != std::string::npos;
   });

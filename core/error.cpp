@@ -5,7 +5,7 @@
 
 namespace crosswarp {
 
-std::string_view name_of(ErrorCode code) {
+std::string_view v0::name_of(ErrorCode code) {
   switch (code) {
     case ErrorCode::invalid_argument: return "invalid_argument";
     case ErrorCode::device_not_found: return "device_not_found";

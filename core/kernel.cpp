@@ -21,8 +21,8 @@ ParameterKind public_kind(const protocol::Parameter& parameter) {
     case protocol::ParameterKind::local_pointer: return ParameterKind::local_pointer;
     case protocol::ParameterKind::pointer: break;
   }
-  return parameter.type.name.ends_with("__crosswarp_texture") ? ParameterKind::texture
-                                                              : ParameterKind::pointer;
+  return parameter.type.name.ends_with("__cw_texture") ? ParameterKind::texture
+                                                       : ParameterKind::pointer;
 }
 
 bool accepts(const backend::Kernel& kernel, Dim3 block) {
@@ -104,9 +104,11 @@ void KernelState::pass_through() {
                                                   .passed_through = true,
                                                   .fast_math = request.fast_math,
                                                   .debug = request.debug});
-    add(std::make_unique<LoadedKernel>(LoadedKernel{.passed_through = true, .kernel = std::move(kernel)}));
+    add(std::make_unique<LoadedKernel>(
+        LoadedKernel{.passed_through = true, .kernel = std::move(kernel)}));
   } catch (const CompileError& error) {
-    remark(fmt::format("the driver refused the source, so Crosswarp compiled it: {}", error.what()));
+    remark(
+        fmt::format("the driver refused the source, so Crosswarp compiled it: {}", error.what()));
   }
 }
 
@@ -117,7 +119,8 @@ std::optional<Dim3> KernelState::shape_to_build(Dim3 block) const {
     case protocol::TargetKind::cpu: break;
   }
   int shapes = 0;
-  for (const auto* loaded = loaded_.get(); loaded != nullptr; loaded = loaded->older.get()) ++shapes;
+  for (const auto* loaded = loaded_.get(); loaded != nullptr; loaded = loaded->older.get())
+    ++shapes;
   return shapes < most_cpu_shapes ? std::optional(block) : std::nullopt;
 }
 
@@ -172,7 +175,8 @@ KernelLimits KernelState::limits(std::optional<Dim3> block) {
 
   const std::size_t fixed = std::min(loaded.kernel->static_shared_bytes, device.max_shared_bytes);
   KernelLimits limits{device.max_threads, fixed, device.max_shared_bytes - fixed};
-  if (signature.max_threads != 0) limits.max_threads = std::min(limits.max_threads, signature.max_threads);
+  if (signature.max_threads != 0)
+    limits.max_threads = std::min(limits.max_threads, signature.max_threads);
   // Code for one shape says nothing about larger ones, unless it cannot even run its own.
   if (!loaded.block || loaded.kernel->max_threads < shape.volume()) {
     limits.max_threads = std::min(limits.max_threads, loaded.kernel->max_threads);
@@ -196,7 +200,9 @@ const std::string& Kernel::name() const { return state_of(*this).name(); }
 const std::vector<Parameter>& Kernel::parameters() const { return state_of(*this).parameters(); }
 Device Kernel::device() const { return core::Access::handle(state_of(*this).program().device); }
 void Kernel::prepare(Dim3 block) const { state_of(*this).load(block, false); }
-KernelLimits Kernel::limits(std::optional<Dim3> block) const { return state_of(*this).limits(block); }
+KernelLimits Kernel::limits(std::optional<Dim3> block) const {
+  return state_of(*this).limits(block);
+}
 std::string Kernel::remarks() const { return state_of(*this).remarks(); }
 
 }  // namespace crosswarp

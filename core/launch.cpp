@@ -22,7 +22,8 @@ void check_grid(const KernelState& kernel, Dim3 grid) {
   const DeviceState& device = kernel.program().device;
   const Dim3 most = device.limits().max_grid;
   constexpr std::uint64_t most_blocks = std::uint64_t{1} << 63;
-  if (grid.x <= most.x && grid.y <= most.y && grid.z <= most.z && grid.volume() < most_blocks) return;
+  if (grid.x <= most.x && grid.y <= most.y && grid.z <= most.z && grid.volume() < most_blocks)
+    return;
   throw Error(ErrorCode::limit_exceeded,
               fmt::format("{}: the grid has {} blocks, but the extents on {} stop at {}, and their "
                           "product at 2^63",
@@ -47,7 +48,8 @@ class Launcher {
     // The backend's arguments point into this list, so it must never grow again.
     checked_.reserve(arguments.size() + hidden_arguments);
     for (std::size_t index = 0; index < arguments.size(); ++index) {
-      checked_.push_back(check_argument({kernel_.name(), index, parameters[index], &device}, arguments[index]));
+      checked_.push_back(
+          check_argument({kernel_.name(), index, parameters[index], &device}, arguments[index]));
     }
   }
 
@@ -66,7 +68,8 @@ class Launcher {
       arguments_.reserve(checked_.size());
       for (CheckedArgument& argument : checked_) arguments_.push_back(bind(queue, argument));
       if (loaded.uses_messages) queue_.expect_messages();
-      queue.launch({*loaded.kernel, shape_.grid, shape_.block, shared_bytes_, arguments_, reached_});
+      queue.launch(
+          {*loaded.kernel, shape_.grid, shape_.block, shared_bytes_, arguments_, reached_});
     });
   }
 
@@ -81,7 +84,8 @@ class Launcher {
     for (std::size_t index = 0; index < checked_.size() && total <= most; ++index) {
       CheckedArgument& argument = checked_[index];
       if (argument.kind != CheckedArgument::Kind::local) continue;
-      const std::size_t alignment = std::max<std::size_t>(kernel_.parameters()[index].type.alignment, 16);
+      const std::size_t alignment =
+          std::max<std::size_t>(kernel_.parameters()[index].type.alignment, 16);
       const std::size_t offset = (total + alignment - 1) / alignment * alignment;
       total = offset + argument.size;
       if (!loaded.passed_through) argument = {.word = offset, .size = sizeof(std::uint32_t)};
@@ -97,7 +101,8 @@ class Launcher {
   }
 
   void add_hidden(const AnyBuffer& buffer) {
-    checked_.push_back({.kind = CheckedArgument::Kind::pointer, .allocation = Access::allocation(buffer)});
+    checked_.push_back(
+        {.kind = CheckedArgument::Kind::pointer, .allocation = Access::allocation(buffer)});
   }
 
   void reach(const AnyBuffer& buffer) {
@@ -115,7 +120,8 @@ class Launcher {
     using Kind = backend::Argument::Kind;
     if (argument.kind == CheckedArgument::Kind::local) return {Kind::local, nullptr, argument.size};
     if (argument.kind == CheckedArgument::Kind::value) {
-      return {Kind::value, argument.bytes != nullptr ? argument.bytes : &argument.word, argument.size};
+      return {Kind::value, argument.bytes != nullptr ? argument.bytes : &argument.word,
+              argument.size};
     }
     backend::Place place;
     if (argument.allocation != nullptr) {
@@ -133,7 +139,8 @@ class Launcher {
   std::size_t shared_bytes_;
 
   std::array<std::byte, 3072> room_;
-  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(), std::pmr::new_delete_resource()};
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(),
+                                              std::pmr::new_delete_resource()};
   std::pmr::vector<CheckedArgument> checked_{&memory_};
   std::pmr::vector<backend::Argument> arguments_{&memory_};
   std::pmr::vector<backend::Memory*> reached_{&memory_};
@@ -144,7 +151,8 @@ class Launcher {
 
 void Queue::launch_list(const Kernel& kernel, const Launch& shape,
                         std::span<const Argument> arguments) const {
-  core::Launcher launcher(core::Access::state(*this, "queue"), core::Access::state(kernel, "kernel"), shape);
+  core::Launcher launcher(core::Access::state(*this, "queue"),
+                          core::Access::state(kernel, "kernel"), shape);
   launcher.check(arguments);
   if (shape.grid.volume() != 0) launcher.run();
 }

@@ -64,7 +64,8 @@ Messages decode_messages(const MessageHeader& header, Words words) {
 }
 
 std::size_t message_buffer_bytes(const backend::Device& device) {
-  const std::size_t spare = std::min(device.info.memory_bytes / 32, device.limits.max_allocation_bytes);
+  const std::size_t spare =
+      std::min(device.info.memory_bytes / 32, device.limits.max_allocation_bytes);
   return std::min(std::size_t{96} << 20, spare);
 }
 

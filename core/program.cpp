@@ -27,7 +27,8 @@ ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest request, 
     : device(device), name(request.name) {
   const bool vendor_is_option =
       compiler == Compiler::automatic && request.dialect == protocol::Dialect::cuda;
-  if (compiler == Compiler::vendor || (vendor_is_option && device.backend().prefers_vendor_compiler)) {
+  if (compiler == Compiler::vendor ||
+      (vendor_is_option && device.backend().prefers_vendor_compiler)) {
     compile_with_vendor(request);
     return;
   }
@@ -58,8 +59,9 @@ void ProgramState::fall_back_to_vendor(const protocol::ParseRequest& request,
   } catch (const Error&) {
     throw error;
   }
-  warnings = fmt::format("{} was compiled by the vendor's compiler, because Crosswarp's failed: {}\n{}",
-                         name, error.what(), warnings);
+  warnings =
+      fmt::format("{} was compiled by the vendor's compiler, because Crosswarp's failed: {}\n{}",
+                  name, error.what(), warnings);
 }
 
 std::unique_ptr<KernelState> ProgramState::make_kernel(std::string_view kernel_name) {
@@ -77,7 +79,8 @@ KernelState& ProgramState::kernel(std::string_view kernel_name) {
   refuse_forked_child();
   const std::lock_guard lock(kernels_mutex_);
   auto found = kernels_.find(kernel_name);
-  if (found == kernels_.end()) found = kernels_.emplace(kernel_name, make_kernel(kernel_name)).first;
+  if (found == kernels_.end())
+    found = kernels_.emplace(kernel_name, make_kernel(kernel_name)).first;
   return *found->second;
 }
 
@@ -162,7 +165,8 @@ AnyBuffer Program::variable_bytes(std::string_view name, Scalar scalar,
     });
     if (!found) refuse_variable(*this, name, "no");
     type = {core::spell_count(found->bytes, "byte"), Scalar::none, found->bytes};
-    const auto owner = std::make_shared<VendorVariable>(VendorVariable{state_, std::move(found->memory)});
+    const auto owner =
+        std::make_shared<VendorVariable>(VendorVariable{state_, std::move(found->memory)});
     const std::shared_ptr<backend::Memory> memory(owner, owner->memory.get());
     buffer = Access::buffer(std::make_shared<core::Allocation>(state.device, memory), type.size);
   }

@@ -56,7 +56,8 @@ void fill_by_doubling(backend::Queue& queue, Place start, std::size_t bytes,
 
 Queue::Queue(const Device& device) {
   core::DeviceState& state = Access::state(device);
-  state_ = core::QueueState::open(state, state.guarded([&] { return state.backend().create_queue(); }));
+  state_ =
+      core::QueueState::open(state, state.guarded([&] { return state.backend().create_queue(); }));
 }
 
 Queue Queue::borrow(const Device& device, void* native) {

@@ -21,7 +21,8 @@ namespace crosswarp::core {
 class QueueState final : public Timeline {
  public:
   /// Gives the pointer that handles share. Its last copy waits for the work and closes the queue.
-  static std::shared_ptr<QueueState> open(DeviceState& device, std::shared_ptr<backend::Queue> queue);
+  static std::shared_ptr<QueueState> open(DeviceState& device,
+                                          std::shared_ptr<backend::Queue> queue);
 
   QueueState(DeviceState& device, std::shared_ptr<backend::Queue> queue)
       : device_(device), queue_(std::move(queue)) {}

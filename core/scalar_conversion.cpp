@@ -25,7 +25,8 @@ int bits_of(Scalar scalar) {
 /// The host has no half or bfloat16, so the number is neither.
 long double value_of(Number number) {
   if (number.scalar == Scalar::f64) return std::bit_cast<double>(number.bits);
-  if (number.scalar == Scalar::f32) return std::bit_cast<float>(static_cast<std::uint32_t>(number.bits));
+  if (number.scalar == Scalar::f32)
+    return std::bit_cast<float>(static_cast<std::uint32_t>(number.bits));
   if (!is_signed_integer(number.scalar)) return static_cast<long double>(number.bits);
   const int unused = 64 - bits_of(number.scalar);
   return static_cast<long double>(static_cast<std::int64_t>(number.bits << unused) >> unused);

@@ -55,7 +55,8 @@ protocol::ParseRequest request_for_text(std::string_view text, const CompileOpti
 protocol::ParseRequest request_for_file(const std::string& path, const CompileOptions& options) {
   const std::optional<std::string> text = read_file(path);
   if (!text) {
-    throw Error(ErrorCode::file_error, fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+    throw Error(ErrorCode::file_error,
+                fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   }
   protocol::ParseRequest request = request_for_text(*text, options);
   request.dialect = dialect_for(options.dialect, path, *text);
@@ -71,7 +72,8 @@ ParsedSource::ParsedSource(protocol::ParseRequest request, std::string target_ti
 
 void ParsedSource::rethrow_naming_target(const CompileError& error) const {
   if (error.code() != ErrorCode::unsupported) throw error;
-  throw CompileError(error.code(), fmt::format("{} on {}", error.what(), target_title_), error.log());
+  throw CompileError(error.code(), fmt::format("{} on {}", error.what(), target_title_),
+                     error.log());
 }
 
 std::shared_ptr<const protocol::ParsedProgram> ParsedSource::parse(

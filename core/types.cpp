@@ -34,7 +34,9 @@ static_assert(scalars.size() == static_cast<std::size_t>(protocol::Scalar::f64) 
 
 }  // namespace
 
-std::string_view name_of(Scalar scalar) { return scalars.at(static_cast<std::size_t>(scalar)).name; }
-std::size_t size_of(Scalar scalar) { return scalars.at(static_cast<std::size_t>(scalar)).size; }
+std::string_view v0::name_of(Scalar scalar) {
+  return scalars.at(static_cast<std::size_t>(scalar)).name;
+}
+std::size_t v0::size_of(Scalar scalar) { return scalars.at(static_cast<std::size_t>(scalar)).size; }
 
 }  // namespace crosswarp

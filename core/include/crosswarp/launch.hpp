@@ -64,7 +64,8 @@ class CROSSWARP_API Argument {
   /// A number, which is converted, or a struct or a vector, which is passed as its bytes.
   template <typename T>
     requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>)
-  Argument(const T& value) : fields_{.kind = Kind::value, .scalar = scalar_of<T>(), .size = sizeof(T)} {
+  Argument(const T& value)
+      : fields_{.kind = Kind::value, .scalar = scalar_of<T>(), .size = sizeof(T)} {
     if constexpr (scalar_of<T>() == Scalar::none) {
       fields_.object = &value;
     } else {

@@ -13,7 +13,7 @@ namespace crosswarp::inline v0 {
 enum class TextureFilter : std::uint8_t { point, linear };
 /// What a coordinate outside the texture reads. As in CUDA, `wrap` and `mirror` act as `clamp`
 /// unless coordinates are normalized, and `border` reads zero.
-enum class TextureAddress : std::uint8_t { clamp, wrap, mirror, border };
+enum class TextureAddress : std::uint8_t { wrap, clamp, mirror, border };
 
 struct TextureOptions {
   std::size_t width = 0;   ///< In texels. Zero takes as many as the buffer has for each row.
@@ -23,11 +23,11 @@ struct TextureOptions {
   TextureFilter filter = TextureFilter::point;
   TextureAddress address = TextureAddress::clamp;
   bool normalized_coordinates = false;  ///< Coordinates run from 0 to 1.
-  bool normalized_values = false;       ///< 8- and 16-bit integers read as floats within [-1, 1].
 };
 
 /// A 1-D or 2-D view of a buffer, which serves a `cudaTextureObject_t` parameter. It keeps the
-/// buffer alive, and a launch sees what the buffer holds when the launch starts.
+/// buffer alive, and a launch sees what the buffer holds when the launch starts. Integers
+/// that a kernel reads as floats are scaled to [0, 1], or to [-1, 1] if they have a sign.
 class CROSSWARP_API Texture {
  public:
   Texture() = default;
