@@ -1,4 +1,4 @@
-// What CUDA C++ has without any include. This is parsed at every compile, so it stays small.
+// What CUDA C++ has without any include.
 //
 // Every name here that CUDA does not define starts with two underscores or lives in `__cw`.
 #pragma once
@@ -12,7 +12,19 @@
 #include <crosswarp/c/types.h>
 #include <crosswarp/cuda/atomics.h>
 #include <crosswarp/cuda/block.h>
+#include <crosswarp/cuda/float_intrinsics.h>
 #include <crosswarp/cuda/integer_intrinsics.h>
 #include <crosswarp/cuda/math.h>
+#include <crosswarp/cuda/runtime_types.h>
 #include <crosswarp/cuda/vector_types.h>
 #include <crosswarp/cuda/warp.h>
+
+// Few sources need the rest, so the compiler first tries without it. No name has overloads on both
+// sides of this line, or a call could mean two things.
+#ifndef __CROSSWARP_SHORT_PRELUDE__
+#include <crosswarp/cuda/device_runtime.h>
+#include <crosswarp/cuda/directed_rounding.h>
+#include <crosswarp/cuda/simd_intrinsics.h>
+#include <crosswarp/cuda/special_functions.h>
+#include <crosswarp/cuda/textures.h>
+#endif

@@ -1,5 +1,5 @@
 // What the compiler implements for the headers of both dialects: the primitives of
-// passes/primitives.hpp, the math functions, and markers for what Clang has no builtin for.
+// passes/primitives.hpp, fences, and the math functions.
 #pragma once
 
 #ifdef __OPENCL_C_VERSION__
@@ -9,6 +9,8 @@
 #define __CW_EXTERN extern "C" __attribute__((host, device))
 #define __CW_TEXT const char*
 #endif
+// Without debug information of its own, a builtin takes the source line of its call.
+#define __CW_INLINE inline __attribute__((always_inline, nodebug))
 #define __CW_PURE __CW_EXTERN __attribute__((const, nothrow))
 #define __CW_CONVERGENT __CW_EXTERN __attribute__((convergent, nothrow))
 

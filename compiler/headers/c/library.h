@@ -20,18 +20,10 @@ __CW_COMMON void* memset(void* __to, int __byte, size_t __bytes) {
 __CW_COMMON clock_t clock() { return __cw_clock(); }
 __CW_DEVICE long long clock64() { return __cw_clock(); }
 
-__CW_COMMON void* malloc(size_t) {
-  __cw_unsupported("device malloc");
-  return nullptr;
-}
-__CW_COMMON void free(void*) { __cw_unsupported("device malloc"); }
+// These have no definition, so a kernel that calls one is refused.
+extern "C" __host__ __device__ void* malloc(size_t __bytes);
+extern "C" __host__ __device__ void free(void* __memory);
 
-__device__ __CW_INLINE void* operator new(size_t __bytes) { return malloc(__bytes); }
-__device__ __CW_INLINE void* operator new[](size_t __bytes) { return malloc(__bytes); }
-__device__ __CW_INLINE void operator delete(void* __object) noexcept { free(__object); }
-__device__ __CW_INLINE void operator delete[](void* __object) noexcept { free(__object); }
-__device__ __CW_INLINE void operator delete(void* __object, size_t) noexcept { free(__object); }
-__device__ __CW_INLINE void operator delete[](void* __object, size_t) noexcept { free(__object); }
 __CW_MEMBER void* operator new(size_t, void* __place) noexcept { return __place; }
 __CW_MEMBER void* operator new[](size_t, void* __place) noexcept { return __place; }
 

@@ -3,6 +3,7 @@
 
 #include <crosswarp/c/types.h>
 
+// Clang has no builtin for these two, so the compiler turns the calls into instructions.
 extern "C" __device__ unsigned __cw_atomic_inc(unsigned* __address, unsigned __limit);
 extern "C" __device__ unsigned __cw_atomic_dec(unsigned* __address, unsigned __limit);
 
@@ -39,8 +40,8 @@ template <class _Change>
 __CW_DEVICE unsigned short atomic_update(unsigned short* __address, _Change __change) {
   const unsigned __upper = reinterpret_cast<uintptr_t>(__address) / 2 % 2, __shift = 16 * __upper;
   const auto __change_half = [=](unsigned __word) {
-    const unsigned short __half = __change(static_cast<unsigned short>(__word >> __shift));
-    return (__word & ~(0xffffu << __shift)) | unsigned(__half) << __shift;
+    const unsigned short __narrow = __change(static_cast<unsigned short>(__word >> __shift));
+    return (__word & ~(0xffffu << __shift)) | unsigned(__narrow) << __shift;
   };
   return atomic_update(reinterpret_cast<unsigned*>(__address - __upper), __change_half) >> __shift;
 }
@@ -104,7 +105,7 @@ __CW_DEVICE unsigned short atomicCAS(unsigned short* __address, unsigned short _
       __address, [=](unsigned short __old) { return __old == __expected ? __desired : __old; });
 }
 
-// One scope serves for all: a Crosswarp buffer is never shared with the host while a kernel runs.
+// The device's scope serves for all: no buffer is shared with the host while a kernel runs.
 #define __CW_SCOPED(name, scope)                                         \
   template <class _Tp, class... _Operands>                               \
   __CW_DEVICE _Tp name##scope(_Tp* __address, _Operands... __operands) { \

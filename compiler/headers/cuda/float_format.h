@@ -78,6 +78,32 @@ __CW_COMMON _Fp neighbour(_Fp __x, bool __above) {
   return __builtin_bit_cast(_Fp, bits_of(__x) + (is_negative(__x) == __above ? -1 : 1));
 }
 
+enum class Rounding { rn, rz, ru, rd };
+
+/// -1, 0 or 1, and 0 for NaN.
+template <class _Tp>
+__CW_COMMON int sign_of(_Tp __x) {
+  return (__x > 0) - (__x < 0);
+}
+
+/// The sign of `__exact - __nearest`, where `__nearest` is `__exact` converted.
+template <class _Tp, class _Fp>
+__CW_COMMON int conversion_excess(_Tp __exact, _Fp __nearest) {
+  if constexpr (__is_integral(_Tp)) {
+    constexpr _Fp __past_highest = _Fp(1ull << (8 * sizeof(_Tp) - 1)) * (_Tp(-1) < 0 ? 1 : 2);
+    if (__nearest >= __past_highest) return -1;
+  }
+  return (__exact > _Tp(__nearest)) - (__exact < _Tp(__nearest));
+}
+
+/// Rounds in a direction, given the nearest number and the sign of what the exact one has over it.
+template <class _Fp>
+__CW_COMMON _Fp directed(Rounding __mode, _Fp __nearest, int __excess) {
+  const bool __up = __mode == Rounding::ru || (__mode == Rounding::rz && is_negative(__nearest));
+  const bool __moves = __mode != Rounding::rn && (__up ? __excess > 0 : __excess < 0);
+  return __moves ? neighbour(__nearest, __up) : __nearest;
+}
+
 /// Truncates, saturates, and treats NaN as NVIDIA's hardware does.
 template <class _Int, class _Fp>
 __CW_COMMON _Int to_integer(_Fp __x) {

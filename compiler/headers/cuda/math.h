@@ -51,7 +51,7 @@ using Promoted = typename Promotion<((__is_arithmetic(_Ts) || __is_enum(_Ts)) &&
 }  // namespace __cw
 
 // Each function has four forms: `namef`, and `name` of floats, of doubles and of other numbers.
-// The bodies see `__x` and `__y`, and their type as `_Fp`.
+// The values are expressions of `__x` and `__y`.
 #define __CW_FORMS_1(Result, name, of_float, of_double)              \
   __CW_COMMON Result(float) name##f(float __x) { return of_float; }  \
   __CW_COMMON Result(float) name(float __x) { return name##f(__x); } \

@@ -24,13 +24,12 @@
 #define __inline_hint__
 #define __maxnreg__(count)
 
-// Without debug information of its own, a builtin takes the source line of its call.
-#define __CW_INLINE inline __attribute__((always_inline, nodebug))
 #define __CW_MEMBER __host__ __device__ __CW_INLINE
 /// For what host code may name too, in the initialiser of a global for example.
 #define __CW_COMMON static __CW_MEMBER
+#define __CW_DEVICE_MEMBER __device__ __CW_INLINE
 /// A host function of the same signature does not collide with one of these.
-#define __CW_DEVICE static __device__ __CW_INLINE
+#define __CW_DEVICE static __CW_DEVICE_MEMBER
 
 /// The sm number wherever inline PTX is understood, and else zero.
 #ifdef __CROSSWARP_PTX__

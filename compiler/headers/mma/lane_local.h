@@ -1,0 +1,62 @@
+// The layout of matrix fragments for devices without matrix units.
+//
+// A lane owns a small rectangle of the result, and holds the whole rows of A and columns of B that
+// it needs. Loads are repeated among lanes, but a product takes no shuffle, which on some OpenCL
+// devices would cost two barriers.
+#pragma once
+
+namespace __cw::mma {
+
+template <int _Rows, int _Columns>
+struct Rectangle {
+  static constexpr int height = _Rows * _Columns > 64 ? 2 : 1,
+                       width = _Rows * _Columns / 32 / height;
+
+  __CW_DEVICE unsigned top() { return __cw_lane_index() / (_Columns / width) * height; }
+  __CW_DEVICE unsigned left() { return __cw_lane_index() % (_Columns / width) * width; }
+};
+
+template <int _Rows, int _Columns>
+__CW_DEVICE Place sum_place(int __index) {
+  using _Own = Rectangle<_Rows, _Columns>;
+  return {_Own::top() + __index / _Own::width, _Own::left() + __index % _Own::width};
+}
+
+template <int _Rows, int _Columns, int _Depth, class _Element>
+struct Tile {
+  using _Own = Rectangle<_Rows, _Columns>;
+
+  template <bool _IsA>
+  static constexpr int operand_size = (_IsA ? _Own::height : _Own::width) * _Depth;
+
+  template <bool _IsA>
+  __CW_DEVICE Place operand_place(unsigned __index) {
+    return {(_IsA ? _Own::top() : _Own::left()) + __index / _Depth, __index % _Depth};
+  }
+
+  /// A float operand is a tf32, of which the hardware ignores the last 13 bits.
+  __CW_DEVICE Sum<_Element> value_of(_Element __element) {
+    if constexpr (__is_same(_Element, float)) return __uint_as_float(bits_of(__element) & ~0x1fffu);
+    return __element;
+  }
+
+  __CW_DEVICE void multiply(Sum<_Element>* __sums, const _Element* __a, const _Element* __b) {
+    // No lane may go on to overwrite a matrix that another has yet to load.
+    __syncwarp();
+#pragma unroll
+    for (int __k = 0; __k < _Depth; ++__k) {
+#pragma unroll
+      for (int __i = 0; __i < _Own::height * _Own::width; ++__i) {
+        const auto __x = value_of(__a[__i / _Own::width * _Depth + __k]);
+        const auto __y = value_of(__b[__i % _Own::width * _Depth + __k]);
+        if constexpr (__is_integral(_Element)) {
+          __sums[__i] = unsigned(__sums[__i]) + __x * __y;
+        } else {
+          __sums[__i] = fma(__x, __y, __sums[__i]);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace __cw::mma
