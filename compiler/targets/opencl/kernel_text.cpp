@@ -1,0 +1,221 @@
+// Writes a whole program of OpenCL C around the body of a kernel.
+#include "compiler/targets/opencl/kernel_text.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/DJB.h>
+
+#include "compiler/targets/opencl/c_types.hpp"
+#include "compiler/targets/opencl/expressions.hpp"
+#include "compiler/targets/opencl/statements.hpp"
+#include "compiler/targets/opencl/support_code.hpp"
+
+namespace crosswarp::compiler::opencl {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+/// The sizes of cw_request and of the scheduler's totals, in support/steps.cl.
+constexpr std::uint64_t request_bytes = 12;
+constexpr std::uint64_t totals_bytes = 8;
+
+struct Extension {
+  const char* sign;  ///< What the text contains if it needs the extension.
+  const char* name;
+};
+constexpr Extension extensions[] = {
+    {"double", "cl_khr_fp64"},
+    {"atom_", "cl_khr_int64_base_atomics"},
+    {"atom_", "cl_khr_int64_extended_atomics"},
+};
+
+/// Drivers name files after a kernel, so the name is short. A hash sets it apart from overloads and
+/// from OpenCL's builtins.
+std::string entry_name(llvm::StringRef signature) {
+  constexpr std::size_t longest = 48;
+  const llvm::StringRef head = signature.rsplit('(').first.split('<').first;
+  const std::size_t start = head.find_last_of(" :") + 1;
+  std::string name;
+  llvm::copy_if(head.substr(start, longest), std::back_inserter(name),
+                [](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
+  return name + "_" + llvm::utohexstr(llvm::djbHash(signature), /*LowerCase=*/true);
+}
+
+std::string indented(const Texts& statements, const char* ending = ";\n") {
+  std::string text;
+  for (const std::string& statement : statements) text += "  " + statement + ending;
+  return text;
+}
+
+std::string parameter_list(const Texts& parameters) {
+  return parameters.empty() ? "(void)" : "(\n    " + llvm::join(parameters, ",\n    ") + ")";
+}
+
+class Writer {
+ public:
+  Writer(llvm::Function& kernel, const KernelPlan& plan)
+      : kernel_(kernel),
+        plan_(plan),
+        layout_(kernel.getDataLayout()),
+        signature_(llvm::demangle(kernel.getName())),
+        code_{.entry = entry_name(signature_)},
+        expressions_(kernel, code_.entry, plan.form == Form::stepped ? "state->" : "") {}
+
+  protocol::KernelCode run() {
+    for (const llvm::Argument& argument : kernel_.args()) add_argument(argument);
+    for (llvm::GlobalVariable& data : kernel_.getParent()->globals()) add_data(data);
+    const Body body = write_body(kernel_, expressions_);
+    const std::string functions = plan_.form == Form::stepped ? stepped(body) : direct(body);
+
+    std::string text;
+    for (const auto& [name, type] : expressions_.access_types()) text += guarded(name, type);
+    text += SupportCode(plan_.flavour).needed_by(functions) + definitions_ + functions;
+    code_.code = "// " + signature_ + "\n" + preamble(text) + text;
+    return std::move(code_);
+  }
+
+ private:
+  std::string preamble(llvm::StringRef text) const {
+    std::string lines = "// Written by crosswarp-cc for blocks of " +
+                        std::to_string(plan_.block[0]) + " x " + std::to_string(plan_.block[1]) +
+                        " x " + std::to_string(plan_.block[2]) + " threads.\n" +
+                        "#pragma OPENCL FP_CONTRACT OFF\n";
+    for (const auto& [sign, name] : extensions) {
+      if (!text.contains(sign)) continue;
+      lines += ("#ifdef " + llvm::Twine(name) + "\n#pragma OPENCL EXTENSION " + name +
+                " : enable\n#endif\n")
+                   .str();
+    }
+    if (text.contains("CW_INLINE"))
+      lines += "#define CW_INLINE static inline __attribute__((always_inline))\n";
+    return lines + "\n";
+  }
+
+  /// Notes a name that the kernel has for its body, and that a step function must be given.
+  void add_input(const std::string& type, const std::string& name) {
+    step_parameters_.push_back(type + " " + name);
+    step_arguments_.push_back(name);
+  }
+
+  void add_argument(const llvm::Argument& argument) {
+    const std::string name = expressions_.name(argument);
+    if (llvm::Type* record = argument.getParamByValType()) {
+      const llvm::Align alignment =
+          argument.getParamAlign().value_or(layout_.getABITypeAlign(record));
+      const std::string type = code_.entry + "_" + name;
+      definitions_ += "typedef struct {\n  uchar bytes[" +
+                      std::to_string(layout_.getTypeAllocSize(record)) +
+                      "];\n} __attribute__((aligned(" + std::to_string(alignment.value()) + "))) " +
+                      type + ";\n\n";
+      parameters_.push_back(type + " " + name + "_value");
+      prologue_.push_back("private uchar* " + name + " = " + name + "_value.bytes");
+      add_input("private uchar*", name);
+    } else if (argument.getType()->isPointerTy()) {
+      parameters_.push_back(
+          (argument.onlyReadsMemory() ? "const global uchar* " : "global uchar* ") +
+          std::string(argument.hasNoAliasAttr() ? "restrict " : "") + name + "_buffer, ulong " +
+          name + "_offset");
+      prologue_.push_back("global uchar* " + name + " = (global uchar*)" + name + "_buffer + " +
+                          name + "_offset");
+      add_input("global uchar*", name);
+    } else {
+      parameters_.push_back(c_type(*argument.getType()) + " " + name);
+      add_input(c_type(*argument.getType()), name);
+    }
+  }
+
+  std::string bytes_of(llvm::GlobalVariable& data, std::uint64_t size) const {
+    constexpr unsigned bytes_per_line = 16;
+    llvm::Type* byte = llvm::Type::getInt8Ty(data.getContext());
+    std::string text;
+    for (std::uint64_t offset = 0; offset < size; ++offset) {
+      const auto* known = llvm::dyn_cast_or_null<llvm::ConstantInt>(llvm::ConstantFoldLoadFromConst(
+          data.getInitializer(), byte, llvm::APInt(64, offset), layout_));
+      text += (offset % bytes_per_line == 0 ? "\n  " : " ") +
+              std::to_string(known ? known->getZExtValue() : 0) + ",";
+    }
+    return size == 0 ? "0" : text + "\n";
+  }
+
+  void add_data(llvm::GlobalVariable& data) {
+    data.removeDeadConstantUsers();
+    if (data.use_empty()) return;
+    const std::string name = expressions_.name(data);
+    const std::uint64_t size = layout_.getTypeAllocSize(data.getValueType());
+    const std::uint64_t alignment =
+        data.getAlign().value_or(layout_.getPreferredAlign(&data)).value();
+    if (data.getAddressSpace() != shared_space) {
+      definitions_ +=
+          "constant " + c_bytes(name, size, alignment) + " = {" + bytes_of(data, size) + "};\n\n";
+      return;
+    }
+    add_input("local uchar*", name);
+    if (data.isDeclaration()) {
+      // A driver aligns a local argument for the type that it points to.
+      code_.uses_dynamic_shared = true;
+      parameters_.push_back((alignment > 16 ? "local ulong16* " : "local uint4* ") + name +
+                            "_start");
+      prologue_.push_back("local uchar* " + name + " = (local uchar*)" + name + "_start");
+    } else {
+      prologue_.push_back("local " + c_bytes(name, size, alignment));
+      code_.static_shared_bytes =
+          llvm::alignTo(code_.static_shared_bytes, alignment) + llvm::alignTo(size, 4);
+    }
+  }
+
+  std::string kernel_head(llvm::StringRef body) const {
+    const bool needs_sub_groups = plan_.flavour == protocol::OpenclFlavour::sub_groups &&
+                                  (body.contains("cw_shuffle") || body.contains("cw_ballot") ||
+                                   body.contains("cw_warp_sync"));
+    return "kernel __attribute__((reqd_work_group_size(" + std::to_string(plan_.threads()) +
+           ", 1, 1)))" + (needs_sub_groups ? " cw_warp_sized_sub_groups" : "") + "\nvoid " +
+           code_.entry + parameter_list(parameters_) + " {\n" + indented(prologue_);
+  }
+
+  std::string direct(const Body& body) const {
+    // In the predicated form, threads that skipped an assignment still pass the variable on.
+    return kernel_head(body.text) + indented(body.arrays) + indented(body.variables, " = 0;\n") +
+           body.text + "}\n";
+  }
+
+  std::string stepped(const Body& body) {
+    code_.static_shared_bytes += request_bytes * plan_.lanes() + totals_bytes;
+    const std::string fields = indented(body.arrays) + indented(body.variables);
+    const std::string state = code_.entry + "_state";
+    const std::string step = code_.entry + "_step";
+    step_parameters_.insert(step_parameters_.begin(), {"cw_thread* thread", state + "* state"});
+    step_arguments_.insert(step_arguments_.begin(), {"&thread", "&state"});
+    // If it were static, or inlined, the driver would mix its branches with the barriers.
+    return "typedef struct {\n" + (fields.empty() ? "  uchar nothing;\n" : fields) + "} " + state +
+           ";\n\n__attribute__((noinline)) void " + step + parameter_list(step_parameters_) +
+           " {\n" + body.text + "}\n\n" + kernel_head("") +
+           indented({"local cw_request requests[" + std::to_string(plan_.lanes()) + "]",
+                     "local uint totals[2]", state + " state", "cw_thread thread",
+                     "cw_start(&thread, totals)"}) +
+           "  do {\n    if (thread.is_running) " + step + "(" + llvm::join(step_arguments_, ", ") +
+           ");\n  } while (cw_schedule(&thread, requests, totals));\n}\n";
+  }
+
+  llvm::Function& kernel_;
+  const KernelPlan& plan_;
+  const llvm::DataLayout& layout_;
+  std::string signature_;
+  protocol::KernelCode code_;
+  Expressions expressions_;
+  std::string definitions_;
+  Texts parameters_;
+  Texts prologue_;
+  Texts step_parameters_;
+  Texts step_arguments_;
+};
+
+}  // namespace
+
+protocol::KernelCode write_kernel(llvm::Function& kernel, const KernelPlan& plan) {
+  return Writer(kernel, plan).run();
+}
+
+}  // namespace crosswarp::compiler::opencl

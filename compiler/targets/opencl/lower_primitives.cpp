@@ -1,0 +1,139 @@
+// Turns the primitives into OpenCL's builtins and the functions in support/.
+#include "compiler/targets/opencl/lower_primitives.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/targets/opencl/patterns.hpp"
+
+namespace crosswarp::compiler::opencl {
+namespace {
+
+using llvm::Value;
+using protocol::OpenclFlavour;
+
+class Lowering {
+ public:
+  Lowering(llvm::Function& kernel, const KernelPlan& plan)
+      : module_(*kernel.getParent()), plan_(plan), builder_(kernel.getContext()) {}
+
+  void replace(llvm::Instruction& instruction) {
+    builder_.SetInsertPoint(&instruction);
+    Value* lowered = nullptr;
+    if (const std::optional<Primitive> primitive = primitive_of(instruction)) {
+      lowered = lower(*primitive, llvm::cast<llvm::CallInst>(instruction));
+    } else if (plan_.flavour == OpenclFlavour::nvidia && could_be_fused(instruction)) {
+      lowered = call_c(builder_, instruction.getType(), "cw_rounded_product_$T($0, $1)",
+                       {instruction.getOperand(0), instruction.getOperand(1)}, Purity::pure);
+    }
+    if (!lowered) return;
+    instruction.replaceAllUsesWith(lowered);
+    instruction.eraseFromParent();
+  }
+
+ private:
+  /// NVIDIA's assembler fuses a product with a sum unless the product names its rounding.
+  static bool could_be_fused(const llvm::Instruction& product) {
+    return product.getOpcode() == llvm::Instruction::FMul && !product.hasAllowContract() &&
+           llvm::any_of(product.users(), [](const llvm::User* user) {
+             const unsigned opcode = llvm::cast<llvm::Instruction>(user)->getOpcode();
+             return opcode == llvm::Instruction::FAdd || opcode == llvm::Instruction::FSub;
+           });
+  }
+
+  /// PoCL inlines every function that asks where it is, so a step function is told.
+  Value* position(const char* builtin, const char* field, unsigned axis) {
+    const std::string index = std::to_string(axis);
+    return call_c(builder_, builder_.getInt32Ty(),
+                  plan_.form == Form::stepped ? "thread->" + (field + ("[" + index + "]"))
+                                              : "(uint)" + (builtin + ("(" + index + ")")),
+                  {}, Purity::pure);
+  }
+
+  Value* flat_index() {
+    return call_c(builder_, builder_.getInt32Ty(),
+                  plan_.form == Form::stepped ? "thread->index" : "(uint)get_local_id(0)", {},
+                  Purity::pure);
+  }
+
+  Value* thread_index(unsigned axis) {
+    if (plan_.block.at(axis) == 1) return builder_.getInt32(0);
+    std::uint32_t stride = 1;
+    for (unsigned inner = 0; inner < axis; ++inner) stride *= plan_.block.at(inner);
+    Value* index = flat_index();
+    if (stride > 1) index = builder_.CreateUDiv(index, builder_.getInt32(stride));
+    if (stride * plan_.block.at(axis) == plan_.threads()) return index;
+    return builder_.CreateURem(index, builder_.getInt32(plan_.block.at(axis)));
+  }
+
+  /// Shared memory for one word of the block's and `bytes` of each lane's.
+  Value* exchange_memory(const char* name, std::uint64_t bytes) {
+    if (llvm::GlobalVariable* made = module_.getNamedGlobal(name)) return made;
+    llvm::Type* type = llvm::ArrayType::get(builder_.getInt8Ty(), bytes * plan_.lanes() + 4);
+    auto* memory = new llvm::GlobalVariable(
+        module_, type, false, llvm::GlobalValue::InternalLinkage, llvm::UndefValue::get(type), name,
+        nullptr, llvm::GlobalValue::NotThreadLocal, shared_space);
+    memory->setAlignment(llvm::Align(8));
+    return memory;
+  }
+
+  Value* votes() { return exchange_memory("votes.cw", 1); }
+
+  Value* word(const char* pattern, llvm::ArrayRef<Value*> operands) {
+    return call_c(builder_, builder_.getInt32Ty(), pattern, operands);
+  }
+
+  Value* ballot(Value* mask, Value* predicate) {
+    if (plan_.flavour != OpenclFlavour::local_memory) {
+      return word("cw_ballot($0, $1)", {mask, predicate});
+    }
+    return word("cw_ballot($0, $1, $2)", {votes(), mask, predicate});
+  }
+
+  Value* lower(Primitive primitive, llvm::CallInst& call) {
+    llvm::SmallVector<Value*> operands(call.args());
+    switch (primitive) {
+      case Primitive::thread_index: return thread_index(axis_of(call));
+      case Primitive::block_index: return position("get_group_id", "block", axis_of(call));
+      case Primitive::block_size: return builder_.getInt32(plan_.block.at(axis_of(call)));
+      case Primitive::grid_size: return position("get_num_groups", "grid", axis_of(call));
+      case Primitive::lane_index: return builder_.CreateAnd(flat_index(), warp_size - 1);
+      case Primitive::clock: return call_c(builder_, call.getType(), "cw_clock()");
+      case Primitive::barrier:
+        return call_c(builder_, call.getType(),
+                      "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)");
+      case Primitive::barrier_count:
+        if (plan_.flavour == OpenclFlavour::nvidia) return word("cw_barrier_count($0)", operands);
+        return word("cw_barrier_count($0, $1)", {votes(), operands[0]});
+      case Primitive::warp_sync:
+        return call_c(builder_, call.getType(), "cw_warp_sync($0)", operands);
+      case Primitive::shuffle:
+        if (plan_.flavour != OpenclFlavour::local_memory) {
+          return word("cw_shuffle($0, $1, $2)", operands);
+        }
+        operands[0] = exchange_memory("exchange.cw", 4);
+        return word("cw_shuffle($0, $1, $2)", operands);
+      case Primitive::ballot: return ballot(operands[0], operands[1]);
+      case Primitive::active_mask:
+        if (plan_.flavour == OpenclFlavour::nvidia) return word("cw_active_mask()", {});
+        return ballot(builder_.getInt32(~0U), builder_.getInt32(1));
+    }
+    return nullptr;
+  }
+
+  llvm::Module& module_;
+  const KernelPlan& plan_;
+  llvm::IRBuilder<> builder_;
+};
+
+}  // namespace
+
+void lower_primitives(llvm::Function& kernel, const KernelPlan& plan) {
+  Lowering lowering(kernel, plan);
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
+    lowering.replace(instruction);
+  }
+}
+
+}  // namespace crosswarp::compiler::opencl
