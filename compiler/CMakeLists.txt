@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/llvm_archives.cmake)
 
 # Everything but main, so that tests can run a pass alone.
-add_library(crosswarp_compiler STATIC failure.cpp)
+add_library(crosswarp_compiler STATIC compile.cpp failure.cpp)
 target_link_libraries(crosswarp_compiler PUBLIC crosswarp_protocol crosswarp_llvm)
 # A compile spends its time inside LLVM, so optimising this code harder only slows the build.
 target_compile_options(crosswarp_compiler PRIVATE $<$<CONFIG:Release>:-Og>)
@@ -12,3 +12,7 @@ add_subdirectory(passes)
 add_subdirectory(targets/cpu)
 add_subdirectory(targets/opencl)
 add_subdirectory(targets/ptx)
+
+add_executable(crosswarp-cc command_line.cpp main.cpp)
+target_link_libraries(crosswarp-cc PRIVATE crosswarp_compiler crosswarp_protocol)
+target_compile_options(crosswarp-cc PRIVATE $<$<CONFIG:Release>:-Og>)

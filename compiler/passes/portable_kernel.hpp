@@ -27,6 +27,7 @@ namespace crosswarp::compiler {
 /// - Its control flow is reducible, has no `unreachable`, and joins where the source's does. Each
 ///   volatile access of shared memory that relies on lock-step has its `warp_sync`.
 /// - With a block shape, `block_size` is folded and `thread_index` has its range.
+/// - A fence has the scope "block" or "device". A load of a __constant__ variable is invariant.
 /// - Instructions carry their source lines.
 struct PortableKernel {
   llvm::Function& function;
@@ -38,5 +39,9 @@ struct PortableKernel {
 
 /// Reduces `module`, as the front end made it, to the requested kernel. Throws CompileFailure.
 PortableKernel make_portable_kernel(llvm::Module& module, const protocol::BuildRequest& request);
+
+/// Removes the copies, aggregates, constant expressions and irregular control flow that LLVM's own
+/// passes or linked code may have brought into a portable kernel.
+void restore_portable_form(llvm::Function& kernel);
 
 }  // namespace crosswarp::compiler

@@ -1,0 +1,24 @@
+// The options and the files with which Clang sees a request.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/frontend/translation.hpp"
+#include "core/compiler_protocol.hpp"
+
+namespace clang {
+class CompilerInstance;
+}
+
+namespace crosswarp::compiler {
+
+/// The folder in which source sees the request's headers in memory.
+inline constexpr std::string_view memory_folder = "/crosswarp-headers/";
+
+/// Gives `clang`, which has its diagnostics already, an invocation and a file system. `files` must
+/// hold the main file, and outlive it.
+void set_up_clang(clang::CompilerInstance& clang, const protocol::ParseRequest& request,
+                  const FileTexts& files);
+
+}  // namespace crosswarp::compiler

@@ -1,0 +1,186 @@
+// Splits tokens into declarations by their brackets, and blanks those of the host.
+#include "compiler/frontend/host_code.hpp"
+
+#include <clang/Basic/IdentifierTable.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+
+namespace crosswarp::compiler {
+namespace {
+
+namespace tok = clang::tok;
+
+bool opens(const clang::Token& token) {
+  return token.isOneOf(tok::l_paren, tok::l_square, tok::l_brace);
+}
+
+bool closes(const clang::Token& token) {
+  return token.isOneOf(tok::r_paren, tok::r_square, tok::r_brace);
+}
+
+/// Whether the parentheses after `token` are something other than a function's parameters.
+bool takes_operand(const clang::Token& token) {
+  return token.isOneOf(tok::kw___attribute, tok::kw_alignas, tok::kw___declspec, tok::kw_decltype);
+}
+
+}  // namespace
+
+HostCode::HostCode(llvm::ArrayRef<clang::Token> tokens, const clang::SourceManager& sources,
+                   const clang::LangOptions& language, FileTexts& files)
+    : tokens(tokens), sources(sources), language(language), files(files) {
+  for (std::size_t index = 0; index < tokens.size(); ++index) {
+    indices.try_emplace(tokens[index].getLocation(), index);
+    // A missing token is reported at the end of the one before.
+    indices.try_emplace(tokens[index].getEndLoc().getLocWithOffset(-1), index);
+  }
+}
+
+std::size_t HostCode::after_group(std::size_t opening) const {
+  std::size_t index = opening;
+  for (int depth = 0; index < tokens.size();) {
+    depth += opens(tokens[index]) - closes(tokens[index]);
+    ++index;
+    if (depth == 0) break;
+  }
+  return index;
+}
+
+std::size_t HostCode::after_template_head(std::size_t keyword) const {
+  std::size_t index = keyword + 1;
+  if (index == tokens.size() || tokens[index].isNot(tok::less)) return index;
+  for (int depth = 0; index < tokens.size() && tokens[index].isNot(tok::semi);) {
+    const clang::Token& token = tokens[index];
+    depth += token.is(tok::less) - token.is(tok::greater) - 2 * token.is(tok::greatergreater) -
+             3 * token.is(tok::greatergreatergreater);
+    index = opens(token) ? after_group(index) : index + 1;
+    if (depth <= 0) break;
+  }
+  return index;
+}
+
+HostCode::Declaration HostCode::declaration_at(std::size_t begin, std::size_t limit) const {
+  using Kind = Declaration::Kind;
+  Declaration declaration{.begin = begin, .end = limit};
+  const auto ending_at = [&](std::size_t end) {
+    declaration.end = std::min(end, limit);
+    return declaration;
+  };
+  if (tokens[begin].isOneOf(tok::kw_public, tok::kw_protected, tok::kw_private)) {
+    return ending_at(begin + 2);
+  }
+
+  bool has_initialiser = false;
+  for (std::size_t index = begin, next = 0; index < limit; index = next) {
+    const clang::Token& token = tokens[index];
+    const clang::Token& before = tokens[index == begin ? index : index - 1];
+    next = opens(token)                 ? after_group(index)
+           : token.is(tok::kw_template) ? after_template_head(index)
+                                        : index + 1;
+    if (token.is(tok::semi)) return ending_at(next);
+    if (has_initialiser || declaration.body_end) continue;
+
+    if (token.is(tok::equal) && before.isNot(tok::kw_operator)) {
+      has_initialiser = true;
+    } else if (token.is(tok::kw_namespace) ||
+               (token.is(tok::l_brace) && before.is(tok::string_literal))) {
+      declaration.kind = Kind::scope;
+    } else if (token.isOneOf(tok::kw_struct, tok::kw_class, tok::kw_union)) {
+      if (declaration.kind == Kind::other && before.isNot(tok::kw_enum))
+        declaration.kind = Kind::type;
+    } else if (token.is(tok::l_paren) && !takes_operand(before)) {
+      declaration.kind = Kind::function;
+    }
+
+    if (token.isNot(tok::l_brace)) continue;
+    declaration.body_begin = index + 1;
+    if (declaration.kind != Kind::function) declaration.body_end = next - 1;
+    // In a constructor, braces that a comma or the body follows initialise a member.
+    const bool goes_on = next < limit && tokens[next].isOneOf(tok::comma, tok::l_brace);
+    if (declaration.kind == Kind::scope || (declaration.kind == Kind::function && !goes_on)) {
+      return ending_at(next);
+    }
+  }
+  return declaration;
+}
+
+bool HostCode::is_device_code(std::size_t begin, std::size_t end) const {
+  for (std::size_t index = begin; index + 3 < end; ++index) {
+    const clang::Token& name = tokens[index + 3];
+    if (tokens[index].isNot(tok::kw___attribute) || name.isNot(tok::identifier)) continue;
+    const llvm::StringRef attribute = name.getIdentifierInfo()->getName().trim('_');
+    if (llvm::is_contained({"device", "global", "constant", "shared"}, attribute)) return true;
+  }
+  return false;
+}
+
+std::optional<HostCode::Declaration> HostCode::removable_around(std::size_t index,
+                                                                std::size_t begin,
+                                                                std::size_t limit) const {
+  using Kind = Declaration::Kind;
+  Declaration outer = declaration_at(begin, limit);
+  while (outer.end <= index) outer = declaration_at(outer.end, limit);
+
+  const bool in_body = outer.body_begin <= index && index < outer.body_end;
+  if (in_body && outer.kind == Kind::scope) {
+    return removable_around(index, outer.body_begin, outer.body_end);
+  }
+  if (in_body && outer.kind == Kind::type) {
+    // A class can spare a host function, but anything else may change its layout.
+    const auto member = removable_around(index, outer.body_begin, outer.body_end);
+    if (!member) return std::nullopt;
+    const auto words = tokens.slice(member->begin, member->end - member->begin);
+    const auto* opening = llvm::find_if(words, [](auto& word) { return word.is(tok::l_paren); });
+    const bool is_spare = member->kind == Kind::function && opening + 1 < words.end() &&
+                          opening[1].isNot(tok::star) &&
+                          llvm::none_of(words, [](auto& word) { return word.is(tok::kw_virtual); });
+    return is_spare ? member : outer;
+  }
+  if (outer.kind != Kind::type && is_device_code(outer.begin, outer.end)) return std::nullopt;
+  return outer;
+}
+
+std::optional<std::size_t> HostCode::index_of(clang::SourceLocation place) const {
+  if (place.isInvalid()) return std::nullopt;
+  for (const clang::SourceLocation candidate : {place, place.getLocWithOffset(-1)}) {
+    if (const auto found = indices.find(candidate); found != indices.end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+bool HostCode::erase(const Declaration& declaration) {
+  const auto origin = [&](std::size_t index) {
+    return sources.getExpansionLoc(tokens[index].getLocation());
+  };
+  // A macro can be removed only whole, which must not take its neighbours along.
+  if ((declaration.begin > 0 && origin(declaration.begin - 1) == origin(declaration.begin)) ||
+      (declaration.end < tokens.size() && origin(declaration.end - 1) == origin(declaration.end))) {
+    return false;
+  }
+  for (std::size_t index = declaration.begin; index < declaration.end; ++index) {
+    const clang::CharSourceRange range = sources.getExpansionRange(tokens[index].getLocation());
+    const auto [file, begin] = sources.getDecomposedLoc(range.getBegin());
+    const unsigned end = sources.getFileOffset(range.getEnd()) +
+                         clang::Lexer::MeasureTokenLength(range.getEnd(), sources, language);
+    const clang::OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+    if (!entry) return false;
+    std::string& text =
+        files.try_emplace(entry->getName().str(), sources.getBufferData(file)).first->second;
+    for (std::size_t at = begin; at < end && at < text.size(); ++at) {
+      if (text[at] != '\n') text[at] = ' ';
+    }
+  }
+  return true;
+}
+
+bool HostCode::remove(clang::SourceLocation place, std::vector<std::string>& names) {
+  const std::optional<std::size_t> index = index_of(place);
+  const auto declaration = index ? removable_around(*index, 0, tokens.size()) : std::nullopt;
+  if (!declaration || !erase(*declaration)) return false;
+  for (std::size_t at = declaration->begin; at < declaration->end; ++at) {
+    if (tokens[at].is(tok::identifier))
+      names.push_back(tokens[at].getIdentifierInfo()->getName().str());
+  }
+  return true;
+}
+
+}  // namespace crosswarp::compiler

@@ -1,0 +1,58 @@
+// Removes host declarations from the text of a source.
+#pragma once
+
+#include <clang/Lex/Token.h>
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseMap.h>
+
+#include <string>
+#include <vector>
+
+#include "compiler/frontend/translation.hpp"
+
+namespace clang {
+class LangOptions;
+class SourceManager;
+}  // namespace clang
+
+namespace crosswarp::compiler {
+
+/// Works on tokens, since a declaration with an error may be missing from the syntax tree. Removed
+/// text becomes spaces, so everything else keeps its line and column.
+class HostCode {
+ public:
+  /// `tokens` are the user's, with macros expanded. Edits go to `files`.
+  HostCode(llvm::ArrayRef<clang::Token> tokens, const clang::SourceManager& sources,
+           const clang::LangOptions& language, FileTexts& files);
+
+  /// Removes the declaration around `place` and lists its identifiers, unless it is device code.
+  bool remove(clang::SourceLocation place, std::vector<std::string>& names);
+
+ private:
+  /// Tokens [begin, end), of which a namespace's or class's members are [body_begin, body_end).
+  struct Declaration {
+    enum class Kind : std::uint8_t { other, function, type, scope };
+    Kind kind = Kind::other;
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    std::size_t body_begin = 0;
+    std::size_t body_end = 0;
+  };
+
+  std::size_t after_group(std::size_t opening) const;
+  std::size_t after_template_head(std::size_t keyword) const;
+  Declaration declaration_at(std::size_t begin, std::size_t limit) const;
+  std::optional<Declaration> removable_around(std::size_t index, std::size_t begin,
+                                              std::size_t limit) const;
+  std::optional<std::size_t> index_of(clang::SourceLocation place) const;
+  bool is_device_code(std::size_t begin, std::size_t end) const;
+  bool erase(const Declaration& declaration);
+
+  llvm::ArrayRef<clang::Token> tokens;
+  const clang::SourceManager& sources;
+  const clang::LangOptions& language;
+  FileTexts& files;
+  llvm::DenseMap<clang::SourceLocation, std::size_t> indices;
+};
+
+}  // namespace crosswarp::compiler

@@ -1,0 +1,126 @@
+// Translates a source until only its device code is left, and words the failures.
+//
+// Host code may use headers and types that are not here. Rather than make code from a syntax tree
+// with errors in it, the front end removes each host declaration that does not compile and starts
+// again. Device code that needed one then fails in plain sight.
+#include "compiler/frontend/parse.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "compiler/failure.hpp"
+#include "compiler/frontend/translation.hpp"
+
+namespace crosswarp::compiler {
+namespace {
+
+constexpr int most_attempts = 16;
+constexpr std::size_t most_errors_in_log = 20;
+
+/// Follows an error about a removed declaration back to the reason for its removal.
+std::vector<const SourceError*> causes_of(const SourceError& error,
+                                          llvm::ArrayRef<SourceError> removed) {
+  std::vector<const SourceError*> causes;
+  const SourceError* effect = &error;
+  while (true) {
+    const auto* cause = llvm::find_if(removed, [&](const SourceError& candidate) {
+      return llvm::is_contained(candidate.removed_names, effect->token) &&
+             candidate.token != effect->token;
+    });
+    if (cause == removed.end()) return causes;
+    causes.push_back(effect = cause);
+    removed = removed.take_front(cause - removed.begin());
+  }
+}
+
+[[noreturn]] void report(llvm::ArrayRef<SourceError> errors, llvm::ArrayRef<SourceError> removed,
+                         const std::vector<std::string>& missing_headers) {
+  protocol::Failure failure{protocol::FailureKind::source, errors.front().message};
+  for (const SourceError& error : errors.take_front(most_errors_in_log)) failure.log += error.log;
+  const std::vector<const SourceError*> causes = causes_of(errors.front(), removed);
+  for (const SourceError* cause : causes) failure.log += cause->log;
+  if (!causes.empty()) failure.message += ", after " + causes.back()->message;
+  if (!missing_headers.empty()) {
+    failure.message += " (headers not found: " + llvm::join(missing_headers, ", ") + ")";
+  }
+  throw CompileFailure(failure);
+}
+
+[[noreturn]] void report_unknown_kernel(const protocol::ParseRequest& request,
+                                        const protocol::ParsedProgram& program,
+                                        const std::string& log) {
+  std::vector<std::string> offer;
+  std::vector<std::string> overloads;
+  for (const protocol::KernelSignature& kernel : program.kernels) {
+    offer.push_back(kernel.name);
+    if (kernel.name != request.instance) continue;
+    const auto spellings = llvm::map_range(kernel.parameters, [](auto& p) { return p.spelling; });
+    overloads.push_back("(void(*)(" + llvm::join(spellings, ", ") + "))" + kernel.name);
+  }
+  for (const std::string& name : program.kernel_templates) offer.push_back(name + "<...>");
+
+  std::string message = main_path(request) + ": ";
+  if (!overloads.empty()) {
+    message +=
+        "kernel '" + request.instance + "' is overloaded; ask for " + llvm::join(overloads, " or ");
+  } else if (llvm::is_contained(program.kernel_templates, request.instance)) {
+    message += "kernel '" + request.instance +
+               "' is a template, and needs its arguments: " + request.instance + "<...>";
+  } else {
+    message += "no kernel is named '" + request.instance + "'; the source has " +
+               (offer.empty() ? "none" : llvm::join(offer, ", "));
+  }
+  throw CompileFailure({protocol::FailureKind::unknown_kernel, message, log});
+}
+
+/// Where C++ finds no one kernel, the listed name serves: a host function may share it.
+void keep_instance(const protocol::ParseRequest& request, Translation& translation,
+                   const std::string& log) {
+  std::vector<protocol::KernelSignature> matches = translation.program.kernels;
+  std::erase_if(matches, [&](const protocol::KernelSignature& kernel) {
+    return translation.instance_symbol ? kernel.symbol != *translation.instance_symbol
+                                       : kernel.name != request.instance;
+  });
+  if (matches.size() != 1) report_unknown_kernel(request, translation.program, log);
+  translation.program.kernels = std::move(matches);
+}
+
+}  // namespace
+
+protocol::ParsedProgram parse(const protocol::ParseRequest& request) {
+  std::string instance = request.dialect == protocol::Dialect::cuda ? request.instance : "";
+  std::string instance_log;
+  std::vector<SourceError> removed;
+  // Most sources need only the common builtins, which take half the time to parse.
+  protocol::ParseRequest hopeful = request;
+  hopeful.defines.emplace("__CROSSWARP_SHORT_PRELUDE__", "1");
+  Translation translation = translate(hopeful, {}, instance);
+  if (!translation.errors.empty()) translation = translate(request, {}, instance);
+  // This run saw the files as they are, and every later one sees a part of them.
+  const std::vector<protocol::Dependency> dependencies = translation.program.dependencies;
+
+  for (int attempt = 1; !translation.errors.empty(); ++attempt) {
+    std::vector<SourceError> lasting;
+    for (const SourceError& error : translation.errors) {
+      if (error.remedy == Remedy::edited) removed.push_back(error);
+      if (error.remedy == Remedy::none || attempt == most_attempts) lasting.push_back(error);
+      if (error.remedy == Remedy::drop_instance) {
+        instance.clear();
+        instance_log += error.log;
+      }
+    }
+    if (!lasting.empty()) report(lasting, removed, translation.missing_headers);
+    translation = translate(request, translation.edited_files, instance);
+  }
+
+  protocol::ParsedProgram& program = translation.program;
+  // With no kernel left, what looked like host code was more likely a misspelt kernel.
+  if (program.kernels.empty() && program.kernel_templates.empty() && !removed.empty()) {
+    report(removed, {}, translation.missing_headers);
+  }
+  if (!request.instance.empty()) keep_instance(request, translation, instance_log);
+  program.dependencies = dependencies;
+  return std::move(program);
+}
+
+}  // namespace crosswarp::compiler

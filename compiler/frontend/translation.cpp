@@ -1,0 +1,230 @@
+// Drives Clang's parser and code generator over a source, and collects its diagnostics.
+#include "compiler/frontend/translation.hpp"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/Decl.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/frontend/clang_setup.hpp"
+#include "compiler/frontend/host_code.hpp"
+#include "compiler/frontend/includes.hpp"
+#include "compiler/frontend/interface.hpp"
+
+namespace crosswarp::compiler {
+namespace {
+
+/// The file that messages name for the instance expression.
+constexpr llvm::StringLiteral instance_file = "<kernel name>";
+
+struct LocatedError {
+  SourceError error;
+  clang::SourceLocation place;
+  /// Where the outermost template was instantiated from, or else `place`.
+  clang::SourceLocation origin;
+  bool is_syntax = false;
+};
+
+bool is_instantiation_note(unsigned id) {
+  return id == clang::diag::note_template_class_instantiation_here ||
+         id == clang::diag::note_function_template_spec_here ||
+         id == clang::diag::note_template_member_function_here ||
+         id == clang::diag::note_template_member_class_here ||
+         id == clang::diag::note_template_variable_def_here ||
+         id == clang::diag::note_template_type_alias_instantiation_here;
+}
+
+class DiagnosticCollector : public clang::DiagnosticConsumer {
+ public:
+  std::vector<LocatedError> errors;
+  std::string warnings;
+
+ private:
+  void BeginSourceFile(const clang::LangOptions& options,
+                       const clang::Preprocessor* preprocessor) override {
+    language = &options;
+    printer.BeginSourceFile(options, preprocessor);
+  }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override {
+    printed.clear();
+    printer.HandleDiagnostic(level, diagnostic);
+    if (level != clang::DiagnosticsEngine::Note) {
+      in_error = level >= clang::DiagnosticsEngine::Error;
+      if (in_error) errors.push_back(locate(diagnostic));
+    } else if (in_error && is_instantiation_note(diagnostic.getID())) {
+      errors.back().origin = diagnostic.getLocation();
+    }
+    (in_error ? errors.back().error.log : warnings) += printed;
+  }
+
+  LocatedError locate(const clang::Diagnostic& diagnostic) const {
+    const clang::SourceLocation place = diagnostic.getLocation();
+    const unsigned id = diagnostic.getID();
+    LocatedError located{
+        {}, place, place, id >= clang::diag::DIAG_START_LEX && id < clang::diag::DIAG_START_AST};
+    located.is_syntax |= id == clang::diag::err_expected || id == clang::diag::err_expected_after;
+    llvm::SmallString<128> text;
+    diagnostic.FormatDiagnostic(text);
+    if (place.isValid()) {
+      const clang::SourceManager& sources = diagnostic.getSourceManager();
+      const clang::PresumedLoc line = sources.getPresumedLoc(sources.getFileLoc(place));
+      located.error.message = line.getFilename() + (":" + std::to_string(line.getLine()) + ": ");
+      llvm::SmallString<32> buffer;
+      located.error.token =
+          clang::Lexer::getSpelling(sources.getSpellingLoc(place), buffer, sources, *language);
+    }
+    located.error.message += std::string(text);
+    return located;
+  }
+
+  std::string printed;
+  llvm::raw_string_ostream stream{printed};
+  clang::TextDiagnosticPrinter printer{stream, printer_options()};
+  const clang::LangOptions* language = nullptr;
+  bool in_error = false;
+
+  static clang::DiagnosticOptions* printer_options() {
+    auto* options = new clang::DiagnosticOptions;
+    options->ShowPresumedLoc = true;
+    return options;
+  }
+};
+
+/// Keeps host functions from being parsed, and reads the finished tree before its code is final.
+class TreeReader : public clang::ASTConsumer {
+ public:
+  TreeReader(clang::CodeGenerator& generator, Interface& interface)
+      : generator(generator), interface(interface) {}
+
+ private:
+  bool shouldSkipFunctionBody(clang::Decl* declaration) override {
+    const clang::FunctionDecl* function = declaration->getAsFunction();
+    return function && !function->hasAttr<clang::CUDADeviceAttr>() &&
+           !function->hasAttr<clang::CUDAGlobalAttr>();
+  }
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    interface = describe_interface(context, generator);
+  }
+
+  clang::CodeGenerator& generator;
+  Interface& interface;
+};
+
+class TranslateAction : public clang::ASTFrontendAction {
+ public:
+  TranslateAction(const protocol::ParseRequest& request, DiagnosticCollector& diagnostics,
+                  Translation& result)
+      : request(request), diagnostics(diagnostics), result(result) {}
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
+                                                        llvm::StringRef name) override {
+    auto tracker = std::make_unique<IncludeTracker>(request, clang.getSourceManager());
+    includes = tracker.get();
+    clang.getPreprocessor().addPPCallbacks(std::move(tracker));
+    if (request.dialect == protocol::Dialect::cuda) {
+      clang.getPreprocessor().setTokenWatcher([this, &clang](const clang::Token& token) {
+        if (token.isAnnotation() || token.getLocation().isInvalid()) return;
+        const clang::SourceManager& sources = clang.getSourceManager();
+        if (!sources.isInSystemHeader(token.getLocation())) tokens.push_back(token);
+      });
+    }
+
+    generator = clang::CreateLLVMCodeGen(
+        clang.getDiagnostics(), name, &clang.getVirtualFileSystem(), clang.getHeaderSearchOpts(),
+        clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context);
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<TreeReader>(*generator, interface));
+    consumers.emplace_back(generator);
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  void EndSourceFileAction() override {
+    result.program.dependencies = includes->dependencies();
+    result.missing_headers = includes->missing_headers();
+    if (diagnostics.errors.empty()) {
+      collect_program(*generator->GetModule());
+    } else {
+      seek_remedies(getCompilerInstance().getSourceManager());
+    }
+  }
+
+  void collect_program(llvm::Module& module) {
+    complete_interface(interface, module);
+    protocol::ParsedProgram& program = result.program;
+    program.kernels = std::move(interface.kernels);
+    program.kernel_templates = std::move(interface.kernel_templates);
+    program.variables = std::move(interface.variables);
+    program.warnings = diagnostics.warnings;
+    result.instance_symbol = interface.instance_symbol;
+    if (request.dialect == protocol::Dialect::opencl &&
+        request.target.kind == protocol::TargetKind::opencl) {
+      program.standalone_source = includes->standalone_source();
+    }
+    llvm::raw_string_ostream stream(program.ir);
+    llvm::WriteBitcodeToFile(module, stream);
+  }
+
+  void seek_remedies(const clang::SourceManager& sources) {
+    const auto is_in_instance = [&](clang::SourceLocation place) {
+      return place.isValid() && sources.getPresumedLoc(place).getFilename() == instance_file;
+    };
+    HostCode host_code(tokens, sources, getCompilerInstance().getLangOpts(), result.edited_files);
+    // Without a missing header to explain it, bad syntax is the user's mistake even in host code.
+    const bool is_mistake = result.missing_headers.empty() && diagnostics.errors.front().is_syntax;
+    for (LocatedError& located : diagnostics.errors) {
+      if (is_in_instance(located.place)) {
+        located.error.remedy = Remedy::drop_instance;
+      } else if (!is_mistake && !is_in_instance(located.origin) &&
+                 host_code.remove(located.origin, located.error.removed_names)) {
+        located.error.remedy = Remedy::edited;
+      }
+    }
+  }
+
+  const protocol::ParseRequest& request;
+  DiagnosticCollector& diagnostics;
+  Translation& result;
+  llvm::LLVMContext context;
+  Interface interface;
+  std::vector<clang::Token> tokens;
+  IncludeTracker* includes = nullptr;
+  clang::CodeGenerator* generator = nullptr;
+};
+
+}  // namespace
+
+Translation translate(const protocol::ParseRequest& request, const FileTexts& edited_files,
+                      const std::string& instance) {
+  Translation result{.edited_files = edited_files};
+  result.edited_files.try_emplace(main_path(request), request.source);
+  FileTexts files = result.edited_files;
+  if (!instance.empty()) {
+    files[main_path(request)] += "\n\n#line 1 \"" + instance_file.str() + "\"\nauto " +
+                                 std::string(instance_variable) + " = " + instance + ";\n";
+  }
+
+  DiagnosticCollector diagnostics;
+  TranslateAction action(request, diagnostics, result);
+  clang::CompilerInstance clang;
+  clang.createDiagnostics(&diagnostics, /*ShouldOwnClient=*/false);
+  set_up_clang(clang, request, files);
+  clang.ExecuteAction(action);
+  for (LocatedError& located : diagnostics.errors)
+    result.errors.push_back(std::move(located.error));
+  return result;
+}
+
+}  // namespace crosswarp::compiler

@@ -1,0 +1,137 @@
+// Moves globals between address spaces, and variables into their buffer.
+#include "compiler/passes/globals.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/failure.hpp"
+#include "compiler/passes/annotations.hpp"
+#include "compiler/passes/expand_constants.hpp"
+#include "compiler/passes/parameters.hpp"
+#include "compiler/passes/primitives.hpp"
+
+namespace crosswarp::compiler {
+namespace {
+
+constexpr llvm::StringLiteral dynamic_shared_name = "__cw_dynamic_shared";
+/// Marks a variable that was __constant__, and so cannot change while a kernel runs.
+constexpr llvm::StringLiteral invariant_attribute = "crosswarp-invariant";
+
+void move_to_space(llvm::GlobalVariable& global, AddressSpace space) {
+  if (global.getAddressSpace() == space) return;
+  auto* moved = new llvm::GlobalVariable(
+      *global.getParent(), global.getValueType(), global.isConstant(), global.getLinkage(),
+      global.getInitializer(), "", &global, llvm::GlobalValue::NotThreadLocal, space);
+  moved->copyAttributesFrom(&global);
+  moved->takeName(&global);
+  global.replaceAllUsesWith(llvm::ConstantExpr::getAddrSpaceCast(moved, global.getType()));
+  global.eraseFromParent();
+}
+
+void merge_into_dynamic(llvm::GlobalVariable& array) {
+  llvm::GlobalVariable& dynamic = dynamic_shared_memory(*array.getParent());
+  if (&array == &dynamic) return;
+  dynamic.setAlignment(std::max(dynamic.getAlign().valueOrOne(), array.getAlign().valueOrOne()));
+  array.replaceAllUsesWith(&dynamic);
+  array.eraseFromParent();
+}
+
+bool is_constant_pointer(const llvm::Value& value) {
+  return value.getType()->isPointerTy() &&
+         value.getType()->getPointerAddressSpace() == constant_space;
+}
+
+}  // namespace
+
+llvm::GlobalVariable& dynamic_shared_memory(llvm::Module& module) {
+  if (llvm::GlobalVariable* known = module.getNamedGlobal(dynamic_shared_name)) return *known;
+  auto* array = new llvm::GlobalVariable(
+      module, llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), 0), false,
+      llvm::GlobalValue::ExternalLinkage, nullptr, dynamic_shared_name, nullptr,
+      llvm::GlobalValue::NotThreadLocal, shared_space);
+  array->setAlignment(llvm::Align(16));
+  return *array;
+}
+
+void settle_globals(llvm::Module& module) {
+  for (llvm::GlobalVariable& global : llvm::make_early_inc_range(module.globals())) {
+    if (global.getAddressSpace() == shared_space) {
+      // Kernels reinterpret shared arrays as vectors, and rely on their being aligned for it.
+      if (global.getValueType()->isArrayTy() && global.getAlign().valueOrOne() < 16) {
+        global.setAlignment(llvm::Align(16));
+      }
+      if (global.isDeclaration()) merge_into_dynamic(global);
+    } else if (offset_of_variable(global)) {
+      if (is_constant_pointer(global)) global.addAttribute(invariant_attribute);
+      move_to_space(global, global_space);
+    } else if (global.hasInitializer()) {
+      global.removeDeadConstantUsers();
+      if (!global.isExternallyInitialized() && is_only_read(global)) global.setConstant(true);
+      if (!global.isConstant()) continue;
+      global.setExternallyInitialized(false);
+      move_to_space(global, constant_space);
+    }
+  }
+}
+
+bool has_variables(const llvm::Module& module) {
+  return llvm::any_of(module.globals(), [](const llvm::GlobalVariable& global) {
+    return offset_of_variable(global).has_value();
+  });
+}
+
+void lower_variables(llvm::Function& kernel, llvm::Value& buffer) {
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+    if (!load || !load->isSimple()) continue;
+    const auto* source =
+        llvm::dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(load->getPointerOperand()));
+    if (source && source->hasAttribute(invariant_attribute)) {
+      load->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                        llvm::MDNode::get(kernel.getContext(), {}));
+    }
+  }
+
+  expand_constants(kernel);
+  llvm::BasicBlock& entry = kernel.getEntryBlock();
+  llvm::IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+  for (llvm::GlobalVariable& global : llvm::make_early_inc_range(kernel.getParent()->globals())) {
+    const std::optional<std::uint64_t> offset = offset_of_variable(global);
+    if (!offset) continue;
+    global.removeDeadConstantUsers();
+    for (const llvm::User* user : global.users()) {
+      if (!llvm::isa<llvm::Instruction>(user)) {
+        refuse(entry.front(), "a table that holds the address of a variable");
+      }
+    }
+    global.replaceAllUsesWith(builder.CreateInBoundsPtrAdd(&buffer, builder.getInt64(*offset)));
+    global.eraseFromParent();
+  }
+}
+
+void merge_constant_space(llvm::Function& kernel) {
+  for (llvm::GlobalVariable& global : llvm::make_early_inc_range(kernel.getParent()->globals())) {
+    if (is_constant_pointer(global)) move_to_space(global, global_space);
+  }
+  expand_constants(kernel);
+
+  auto* global_pointer = llvm::PointerType::get(kernel.getContext(), global_space);
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    if (is_constant_pointer(instruction)) instruction.mutateType(global_pointer);
+    for (llvm::Use& operand : instruction.operands()) {
+      if (llvm::isa<llvm::ConstantData>(operand) && is_constant_pointer(*operand)) {
+        operand = llvm::ConstantPointerNull::get(global_pointer);
+      }
+    }
+  }
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
+    const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastInst>(&instruction);
+    if (!cast || cast->getSrcTy() != cast->getDestTy()) continue;
+    instruction.replaceAllUsesWith(cast->getOperand(0));
+    instruction.eraseFromParent();
+  }
+}
+
+}  // namespace crosswarp::compiler

@@ -1,0 +1,29 @@
+// Decides where a kernel's globals live.
+#pragma once
+
+namespace llvm {
+class Function;
+class GlobalVariable;
+class Module;
+class Value;
+}  // namespace llvm
+
+namespace crosswarp::compiler {
+
+/// The one array that all `extern __shared__` arrays and `__local` parameters lie in.
+llvm::GlobalVariable& dynamic_shared_memory(llvm::Module& module);
+
+/// Merges the dynamic shared arrays, and moves variables to global space and read-only data to
+/// constant space. Must precede optimisation, which takes distinct globals for distinct memory.
+void settle_globals(llvm::Module& module);
+
+/// Whether a global of the module is one of the program's variables.
+bool has_variables(const llvm::Module& module);
+
+/// Replaces the program's variables with their places in `buffer`.
+void lower_variables(llvm::Function& kernel, llvm::Value& buffer);
+
+/// Moves all data and all pointers of constant space to global space.
+void merge_constant_space(llvm::Function& kernel);
+
+}  // namespace crosswarp::compiler

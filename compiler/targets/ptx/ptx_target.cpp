@@ -1,0 +1,123 @@
+// The PTX target: a portable kernel through LLVM's NVPTX back end.
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/failure.hpp"
+#include "compiler/passes/globals.hpp"
+#include "compiler/passes/link_math.hpp"
+#include "compiler/passes/machine_code.hpp"
+#include "compiler/passes/primitives.hpp"
+#include "compiler/passes/run_passes.hpp"
+#include "compiler/targets/ptx/architecture.hpp"
+#include "compiler/targets/ptx/lower_to_nvvm.hpp"
+#include "compiler/targets/targets.hpp"
+#include "embedded/math_libraries.hpp"
+
+namespace crosswarp::compiler {
+namespace {
+
+constexpr std::uint64_t most_static_shared_bytes = 48 * 1024;
+
+/// libdevice has C's names. What it lacks, or names otherwise, comes from libclc.
+std::string name_in_libdevice(const llvm::Function& declaration) {
+  llvm::StringRef name = declaration.getName();
+  if (!name.consume_front(math_prefix)) return "";
+  const auto [stem, type] = name.rsplit('_');
+  return ("__nv_" + stem + (type == "f32" ? "f" : "")).str();
+}
+
+/// NVIDIA's own functions use the GPU's approximations where libclc reads tables.
+void link_libdevice(llvm::Module& module) {
+  const auto found = embedded::math_libraries().find("libdevice.10.bc");
+  if (found != embedded::math_libraries().end())
+    link_library(module, found->second, name_in_libdevice);
+}
+
+void annotate(llvm::Function& kernel, llvm::StringRef key, std::uint32_t value) {
+  llvm::LLVMContext& context = kernel.getContext();
+  llvm::Constant* number = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), value);
+  kernel.getParent()
+      ->getOrInsertNamedMetadata("nvvm.annotations")
+      ->addOperand(llvm::MDNode::get(
+          context, {llvm::ValueAsMetadata::get(&kernel), llvm::MDString::get(context, key),
+                    llvm::ValueAsMetadata::get(number)}));
+}
+
+void annotate_kernel(const PortableKernel& kernel, const protocol::BuildRequest& request) {
+  annotate(kernel.function, "kernel", 1);
+  // Knowing the block keeps ptxas from taking more registers than that many threads can have.
+  const auto& block = request.block;
+  const std::uint32_t threads = kernel.max_threads ? kernel.max_threads
+                                : block            ? (*block)[0] * (*block)[1] * (*block)[2]
+                                                   : 0;
+  if (threads) annotate(kernel.function, "maxntidx", threads);
+  if (kernel.min_blocks) annotate(kernel.function, "minctasm", kernel.min_blocks);
+}
+
+/// Gives the size of the static shared arrays. If PTX cannot declare so much, they move to the
+/// start of dynamic shared memory.
+std::uint64_t place_shared_arrays(llvm::Module& module) {
+  std::vector<std::pair<llvm::GlobalVariable*, std::uint64_t>> offsets;
+  std::uint64_t size = 0;
+  llvm::Align alignment(16);
+  for (llvm::GlobalVariable& array : module.globals()) {
+    if (array.getAddressSpace() != shared_space) continue;
+    alignment = std::max(alignment, array.getAlign().valueOrOne());
+    if (array.isDeclaration()) continue;
+    size = llvm::alignTo(size, array.getAlign().valueOrOne());
+    offsets.emplace_back(&array, size);
+    size += module.getDataLayout().getTypeAllocSize(array.getValueType());
+  }
+  if (size <= most_static_shared_bytes) return size;
+
+  size = llvm::alignTo(size, alignment);
+  llvm::GlobalVariable* original = &dynamic_shared_memory(module);
+  original->setName("");
+  offsets.emplace_back(original, size);
+  llvm::GlobalVariable& dynamic = dynamic_shared_memory(module);
+  dynamic.setAlignment(alignment);
+  for (const auto& [array, offset] : offsets) {
+    array->replaceAllUsesWith(llvm::ConstantExpr::getGetElementPtr(
+        llvm::Type::getInt8Ty(module.getContext()), &dynamic,
+        llvm::ConstantInt::get(llvm::Type::getInt64Ty(module.getContext()), offset)));
+    array->eraseFromParent();
+  }
+  return size;
+}
+
+}  // namespace
+
+protocol::KernelCode build_for_ptx(const PortableKernel& kernel,
+                                   const protocol::BuildRequest& request) {
+  llvm::Module& module = *kernel.function.getParent();
+  const PtxArchitecture architecture = ptx_architecture(request.target);
+  const auto machine =
+      make_target_machine(ptx_triple, architecture.processor, architecture.feature);
+
+  protocol::KernelCode code{.entry = kernel.function.getName().str(),
+                            .uses_variables = kernel.uses_variables,
+                            .uses_messages = kernel.uses_messages};
+  code.uses_dynamic_shared = llvm::any_of(
+      module.globals(), [](const llvm::GlobalVariable& global) { return global.isDeclaration(); });
+  code.static_shared_bytes = place_shared_arrays(module);
+
+  lower_to_nvvm(kernel.function, request.fast_math);
+  link_libdevice(module);
+  link_math(module);
+  // Constant memory serves one address at a time, and tables are mostly indexed by lane.
+  merge_constant_space(kernel.function);
+  annotate_kernel(kernel, request);
+  if (!request.debug) llvm::StripDebugInfo(module);
+  verify(module, "lowering to NVVM");
+
+  run_passes(module, "default<O3>", machine.get());
+  // Lets the PTX of several kernels be joined into one module.
+  for (llvm::GlobalVariable& global : module.globals()) {
+    if (!global.isDeclaration()) global.setName(code.entry + "_data");
+  }
+  code.code = emit_code(module, *machine, llvm::CodeGenFileType::AssemblyFile);
+  return code;
+}
+
+}  // namespace crosswarp::compiler
