@@ -1,0 +1,21 @@
+crosswarp_sanitize_folder()
+find_package(CLI11 REQUIRED)
+
+# How the command reads, writes and compares data, apart so that the tests can reach them.
+add_library(crosswarp_cli_data STATIC agreement.cpp files.cpp npy.cpp numbers.cpp python_literal.cpp)
+target_include_directories(crosswarp_cli_data PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(crosswarp_cli_data PUBLIC crosswarp::crosswarp fmt::fmt)
+
+add_executable(crosswarp_cli
+  bound_arguments.cpp
+  compile.cpp
+  devices.cpp
+  main.cpp
+  report.cpp
+  run.cpp
+  values.cpp)
+set_target_properties(crosswarp_cli PROPERTIES OUTPUT_NAME crosswarp)
+target_link_libraries(crosswarp_cli PRIVATE
+  crosswarp_cli_data CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Optimising CLI11 would double the time that this folder takes to build.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

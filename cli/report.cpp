@@ -1,0 +1,65 @@
+#include "cli/report.hpp"
+
+#include <crosswarp/error.hpp>
+
+#include <cstdio>
+#include <new>
+#include <system_error>
+
+#include "cli/commands.hpp"
+#include "cli/json_output.hpp"
+
+namespace crosswarp::cli {
+namespace {
+
+template <typename Kind>
+const Kind* as(const std::exception& error) {
+  return dynamic_cast<const Kind*>(&error);
+}
+
+std::string_view code_of(const std::exception& error) {
+  if (const auto* failure = as<Error>(error)) return name_of(failure->code());
+  if (as<UsageError>(error)) return "usage";
+  if (as<std::system_error>(error)) return name_of(ErrorCode::file_error);
+  return as<std::bad_alloc>(error) ? name_of(ErrorCode::out_of_memory) : "failed";
+}
+
+const char* message_of(const std::exception& error) {
+  return as<std::bad_alloc>(error) ? "the host is out of memory" : error.what();
+}
+
+}  // namespace
+
+Json describe_failure(const std::exception& error) {
+  Json description = {{"code", code_of(error)}, {"message", message_of(error)}};
+  if (const auto* failure = as<CompileError>(error)) description["log"] = failure->log();
+  return description;
+}
+
+void print_warnings(std::string_view text) {
+  if (text.empty()) return;
+  std::fflush(stdout);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  if (!text.ends_with('\n')) std::fputc('\n', stderr);
+}
+
+void print_failure(const std::exception& error, std::string_view device) {
+  const std::string place = device.empty() ? "" : std::string(device) + ": ";
+  print_warnings("crosswarp: " + place + message_of(error));
+  const auto* failure = as<CompileError>(error);
+  if (failure && failure->log() != failure->what()) print_warnings(failure->log());
+}
+
+int report_failure(const std::exception& error, bool json) {
+  print_failure(error);
+  if (json) print_json({{"error", describe_failure(error)}});
+  return as<UsageError>(error) ? exit_usage : exit_failed;
+}
+
+void finish_output() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write standard output");
+  }
+}
+
+}  // namespace crosswarp::cli
