@@ -1,3 +1,4 @@
+add_subdirectory(conformance/kernels)
 add_subdirectory(compiler)
 
 crosswarp_sanitize_folder()

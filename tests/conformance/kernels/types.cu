@@ -1,0 +1,109 @@
+// Integers of every width, vector types, floats and templates.
+
+#include "types.cuh"
+
+template <typename T, typename U>
+__device__ void integer_row(const long long* a, const long long* b, void* row, int i) {
+  operate_on_integers<T, U>(T(a[i]), T(b[i]), static_cast<T*>(row) + integer_operations * i);
+}
+
+__global__ void integers(const long long* a, const long long* b, signed char* i8, unsigned char* u8,
+                         short* i16, unsigned short* u16, int* i32, unsigned* u32, long long* i64,
+                         unsigned long long* u64, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  integer_row<signed char, unsigned char>(a, b, i8, i);
+  integer_row<unsigned char, unsigned char>(a, b, u8, i);
+  integer_row<short, unsigned short>(a, b, i16, i);
+  integer_row<unsigned short, unsigned short>(a, b, u16, i);
+  integer_row<int, unsigned>(a, b, i32, i);
+  integer_row<unsigned, unsigned>(a, b, u32, i);
+  integer_row<long long, unsigned long long>(a, b, i64, i);
+  integer_row<unsigned long long, unsigned long long>(a, b, u64, i);
+}
+
+__global__ void scalar_arguments(bool flag, signed char i8, unsigned long long u64, short i16,
+                                 float f32, unsigned char u8, long long i64, unsigned short u16,
+                                 int i32, long long* seen) {
+  const long long all[] = {flag, i8, static_cast<long long>(u64), i16, __float_as_int(f32), u8, i64,
+                           u16,  i32};
+  if (threadIdx.x < 9) seen[threadIdx.x] = all[threadIdx.x];
+}
+
+// Only threads below `live` divide; the others hold the same operands in masked lanes.
+__global__ void divide(const int* a, const int* b, const long long* wide_a, const long long* wide_b,
+                       int uniform_a, int uniform_b, int* narrow, long long* wide, int live) {
+  const int i = threadIdx.x;
+  const int x = a[i], y = b[i];
+  const long long wide_x = wide_a[i], wide_y = wide_b[i];
+  if (i < live) {
+    narrow[4 * i] = x / y;
+    narrow[4 * i + 1] = x % y;
+    narrow[4 * i + 2] = unsigned(x) / unsigned(y);
+    narrow[4 * i + 3] = uniform_a / uniform_b;
+    wide[2 * i] = wide_x / wide_y;
+    wide[2 * i + 1] = wide_x % wide_y;
+  }
+}
+
+__global__ void vectors(const float4* quads, const float3* triples, const uchar4* pixels,
+                        float4* quads_out, float3* triples_out, short2* pairs_out,
+                        longlong2* wide_out, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  const float4 quad = quads[i];
+  float3 triple = triples[i];
+  const uchar4 pixel = pixels[i];
+  quads_out[i] = make_float4(quad.w, quad.z + triple.x, quad.y, quad.x - pixel.y);
+  triple.y = reinterpret_cast<const float2*>(quads)[2 * i + 1].x;
+  triples_out[i] = triple;
+  pairs_out[i] = make_short2(pixel.x - pixel.w, pixel.z * 100);
+  const unsigned packed = reinterpret_cast<const unsigned*>(pixels)[i];
+  wide_out[i] = make_longlong2(packed, -static_cast<long long>(packed) * 4096);
+}
+
+// Instance: rounded<float>
+// Instance: rounded<double>
+template <typename Real>
+__global__ void rounded(const Real* a, const Real* b, Real* results) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  results[4 * i] = a[i] / b[i];
+  results[4 * i + 1] = sqrt(b[i]);
+  results[4 * i + 2] = fma(a[i], b[i], -a[i]);
+  results[4 * i + 3] = static_cast<Real>(static_cast<long long>(a[i] * 4096));
+}
+
+namespace folds {
+
+struct Add {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return a + b;
+  }
+};
+
+struct Larger {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return a > b ? a : b;
+  }
+};
+
+template <int Count, typename T, typename Operation>
+__device__ T fold(const T* values, Operation operation) {
+  if constexpr (Count == 1) {
+    return values[0];
+  } else {
+    return operation(fold<Count / 2>(values, operation),
+                     fold<Count - Count / 2>(values + Count / 2, operation));
+  }
+}
+
+// Instance: folds::windows<int, 5>
+// Instance: folds::windows<unsigned char, 3, folds::Larger>
+template <typename T, int Width, typename Operation = Add>
+__global__ void windows(const T* values, T* folded) {
+  folded[threadIdx.x] = fold<Width>(values + threadIdx.x, Operation());
+}
+
+}  // namespace folds
