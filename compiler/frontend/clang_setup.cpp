@@ -99,6 +99,10 @@ std::vector<std::string> command_line(const protocol::ParseRequest& request) {
     line.push_back(opencl_extensions(target));
   }
   if (understands_ptx(target)) line.push_back("-D__CROSSWARP_PTX__=" + std::to_string(ptx.sm));
+  if (target.kind == protocol::TargetKind::opencl &&
+      target.flavour == protocol::OpenclFlavour::amd) {
+    line.emplace_back("-D__CROSSWARP_AMD__=1");
+  }
   if (request.fast_math) line.emplace_back("-D__CROSSWARP_FAST_MATH__=1");
 
   for (const auto& [name, value] : request.defines)

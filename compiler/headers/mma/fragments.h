@@ -25,10 +25,29 @@ struct Widened<unsigned char> : Identity<int> {};
 template <class _Element>
 using Sum = typename Widened<_Element>::type;
 
+/// A float operand is a tf32, of which the hardware ignores the last 13 bits.
+template <class _Element>
+__CW_DEVICE Sum<_Element> value_of(_Element __element) {
+  if constexpr (__is_same(_Element, float)) return __uint_as_float(bits_of(__element) & ~0x1fffu);
+  return __element;
+}
+
+/// One step of a product, for the layouts that use plain arithmetic.
+template <class _Element>
+__CW_DEVICE void add_product(Sum<_Element>& __sum, _Element __a, _Element __b) {
+  if constexpr (__is_integral(_Element)) {
+    __sum = unsigned(__sum) + value_of(__a) * value_of(__b);
+  } else {
+    __sum = fma(value_of(__a), value_of(__b), __sum);
+  }
+}
+
 }  // namespace __cw::mma
 
 #if __CW_SM >= 75
 #include <crosswarp/mma/tensor_cores.h>
+#elif defined(__CROSSWARP_AMD__)
+#include <crosswarp/mma/matrix_cores.h>
 #else
 #include <crosswarp/mma/lane_local.h>
 #endif

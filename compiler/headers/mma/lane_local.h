@@ -34,12 +34,6 @@ struct Tile {
     return {(_IsA ? _Own::top() : _Own::left()) + __index / _Depth, __index % _Depth};
   }
 
-  /// A float operand is a tf32, of which the hardware ignores the last 13 bits.
-  __CW_DEVICE Sum<_Element> value_of(_Element __element) {
-    if constexpr (__is_same(_Element, float)) return __uint_as_float(bits_of(__element) & ~0x1fffu);
-    return __element;
-  }
-
   __CW_DEVICE void multiply(Sum<_Element>* __sums, const _Element* __a, const _Element* __b) {
     // No lane may go on to overwrite a matrix that another has yet to load.
     __syncwarp();
@@ -47,13 +41,8 @@ struct Tile {
     for (int __k = 0; __k < _Depth; ++__k) {
 #pragma unroll
       for (int __i = 0; __i < _Own::height * _Own::width; ++__i) {
-        const auto __x = value_of(__a[__i / _Own::width * _Depth + __k]);
-        const auto __y = value_of(__b[__i % _Own::width * _Depth + __k]);
-        if constexpr (__is_integral(_Element)) {
-          __sums[__i] = unsigned(__sums[__i]) + __x * __y;
-        } else {
-          __sums[__i] = fma(__x, __y, __sums[__i]);
-        }
+        add_product(__sums[__i], __a[__i / _Own::width * _Depth + __k],
+                    __b[__i % _Own::width * _Depth + __k]);
       }
     }
   }

@@ -19,5 +19,6 @@ target_sources(crosswarp_compiler PRIVATE
 
 crosswarp_embed_files(crosswarp_compiler opencl_support
   BASE ${CMAKE_CURRENT_SOURCE_DIR}/support
-  FILES amd.cl block.cl local_memory.cl memory.cl numbers.cl nvidia.cl steps.cl sub_groups.cl
+  FILES amd.cl amd_matrices.cl block.cl local_memory.cl memory.cl numbers.cl nvidia.cl steps.cl
+    sub_groups.cl
 )

@@ -30,7 +30,7 @@ using Calls = std::vector<Instruction*>;
 using CallSets = llvm::DenseMap<const BasicBlock*, llvm::BitVector>;
 
 /// A driver for CPUs makes loops of what lies between barriers, and takes minutes over many more.
-constexpr std::size_t most_emulated_exchanges = 48;
+constexpr int most_emulated_exchanges = 48;
 
 Calls find_calls(llvm::Function& kernel, bool (*is_wanted)(const llvm::Value&)) {
   Calls calls;
@@ -45,6 +45,10 @@ bool names_its_lanes(const llvm::Value& value) {
   return is_warp_operation(value) && primitive_of(value) != Primitive::active_mask &&
          primitive_of(*llvm::cast<llvm::CallInst>(value).getArgOperand(0)) !=
              Primitive::active_mask;
+}
+
+bool moves_values(const llvm::Value* call) {
+  return primitive_of(*call) == Primitive::shuffle || primitive_of(*call) == Primitive::ballot;
 }
 
 enum class Reach : std::uint8_t { first_call, rest_of_round };
@@ -165,7 +169,8 @@ ChosenForm choose_and_apply(llvm::Function& kernel, OpenclFlavour flavour) {
   if (!spin_latches.empty()) {
     obstacle = source_location(*spin_latches.front()->getTerminator()) +
                ": a loop may wait for another thread";
-  } else if (flavour == OpenclFlavour::local_memory && exchanges.size() > most_emulated_exchanges) {
+  } else if (flavour == OpenclFlavour::local_memory &&
+             llvm::count_if(exchanges, moves_values) > most_emulated_exchanges) {
     obstacle = source_location(*exchanges.back()) + ": there are many warp operations";
   }
   if (!obstacle.empty()) {

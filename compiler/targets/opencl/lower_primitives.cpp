@@ -23,6 +23,8 @@ class Lowering {
     Value* lowered = nullptr;
     if (const std::optional<Primitive> primitive = primitive_of(instruction)) {
       lowered = lower(*primitive, llvm::cast<llvm::CallInst>(instruction));
+    } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+      lowered = lower_matrix_operation(*call);
     } else if (plan_.flavour == OpenclFlavour::nvidia && could_be_fused(instruction)) {
       lowered = call_c(builder_, instruction.getType(), "cw_rounded_product_$T($0, $1)",
                        {instruction.getOperand(0), instruction.getOperand(1)}, Purity::pure);
@@ -89,6 +91,18 @@ class Lowering {
       return word("cw_ballot($0, $1)", {mask, predicate});
     }
     return word("cw_ballot($0, $1, $2)", {votes(), mask, predicate});
+  }
+
+  /// The calls of headers/mma/matrix_cores.h.
+  Value* lower_matrix_operation(llvm::CallInst& call) {
+    const llvm::StringRef name = call.getCalledOperand()->getName();
+    if (name == "__cw_has_matrix_unit") {
+      // The lanes of a wave take their steps at different times.
+      return plan_.form == Form::stepped ? builder_.getInt32(0) : word("cw_has_matrix_unit()", {});
+    }
+    if (name != "__cw_matrix_multiply_add") return nullptr;
+    return call_c(builder_, call.getType(), "cw_matrix_multiply_add($0, $1, $2, $3)",
+                  llvm::SmallVector<Value*>(call.args()));
   }
 
   Value* lower(Primitive primitive, llvm::CallInst& call) {

@@ -12,6 +12,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/expand_constants.hpp"
 #include "compiler/passes/primitives.hpp"
 #include "compiler/targets/opencl/c_types.hpp"
 #include "compiler/targets/opencl/expressions.hpp"
@@ -50,17 +51,6 @@ std::vector<Instruction*> instructions_of(llvm::Function& kernel) {
   return {all.begin(), all.end()};
 }
 
-void expand_constant_expressions(Instruction& instruction) {
-  for (llvm::Use& use : instruction.operands()) {
-    const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(use.get());
-    if (!expression) continue;
-    Instruction* expanded = expression->getAsInstruction();
-    expanded->insertBefore(place_for(use));
-    use.set(expanded);
-    expand_constant_expressions(*expanded);
-  }
-}
-
 void move_as_integer(Instruction& access) {
   Builder builder(&access);
   if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) {
@@ -84,8 +74,8 @@ class Placer {
   explicit Placer(llvm::Function& kernel) : kernel_(kernel) {}
 
   void run() {
+    expand_constants(kernel_);
     for (Instruction* instruction : instructions_of(kernel_)) {
-      expand_constant_expressions(*instruction);
       if (is_variable(*instruction)) variables_.insert(instruction);
     }
     for (Instruction* instruction : instructions_of(kernel_)) {

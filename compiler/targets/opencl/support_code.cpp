@@ -12,7 +12,8 @@ namespace {
 
 /// In the order of protocol::OpenclFlavour.
 constexpr std::array flavour_files{"local_memory.cl", "sub_groups.cl", "nvidia.cl", "amd.cl"};
-constexpr std::array common_files{"block.cl", "memory.cl", "numbers.cl", "steps.cl"};
+constexpr std::array common_files{"amd_matrices.cl", "block.cl", "memory.cl", "numbers.cl",
+                                  "steps.cl"};
 constexpr llvm::StringLiteral any_space = "SPACE";
 
 bool continues_name(char letter) { return llvm::isAlnum(letter) || letter == '_'; }
