@@ -16,6 +16,7 @@ namespace {
 protocol::KernelCode build_for_target(const PortableKernel& kernel,
                                       const protocol::BuildRequest& request) {
   switch (request.target.kind) {
+    case protocol::TargetKind::cpu: return build_for_cpu(kernel, request);
     case protocol::TargetKind::ptx: return build_for_ptx(kernel, request);
     case protocol::TargetKind::opencl: return build_for_opencl(kernel, request);
     default: internal_error("unknown target");

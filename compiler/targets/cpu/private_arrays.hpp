@@ -1,0 +1,13 @@
+// Gives private arrays their place in the arena.
+#pragma once
+
+#include "compiler/targets/cpu/step_function.hpp"
+
+namespace crosswarp::compiler::cpu {
+
+/// Replaces every alloca, so that arrays outlast barriers and need no stack. With `interleave`, the
+/// copies of a warp's lanes alternate element by element where that is possible, which makes an
+/// access at a uniform index one vector access.
+void place_private_arrays(StepFunction& step, bool interleave);
+
+}  // namespace crosswarp::compiler::cpu

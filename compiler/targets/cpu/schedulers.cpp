@@ -1,0 +1,236 @@
+// The loops that take a worker through its blocks, and through each block's warps or threads.
+//
+// This file is not part of crosswarp-cc's own code. The build turns it into bitcode, and each
+// kernel is linked with one of its two entries, which then fold to what that kernel needs.
+#include "compiler/targets/cpu/schedule.hpp"
+#include "core/compiler_protocol.hpp"
+
+using crosswarp::protocol::CpuLaunch;
+using std::uint32_t;
+using std::uint64_t;
+using namespace crosswarp::compiler::cpu;
+
+extern "C" {
+extern const Plan cw_plan;
+/// Returns the lanes that stopped at a cut.
+uint32_t cw_step_warp(const CpuLaunch* launch, const void* arguments, char* arena,
+                      char* dynamic_shared, char* context, uint32_t x, uint32_t y, uint32_t z,
+                      uint32_t warp, uint32_t lanes);
+void cw_step_thread(const CpuLaunch* launch, const void* arguments, char* arena,
+                    char* dynamic_shared, char* context, uint32_t x, uint32_t y, uint32_t z,
+                    uint32_t warp, uint32_t lane);
+}
+
+namespace {
+
+struct Block {
+  const CpuLaunch* launch;
+  const void* arguments;
+  char* arena;
+  uint32_t threads;
+  uint32_t x, y, z;
+
+  uint32_t warps() const { return (threads + 31) / 32; }
+  uint32_t lanes_of(uint32_t warp) const {
+    return threads % 32 != 0 && warp == threads / 32 ? (1U << threads % 32) - 1 : ~0U;
+  }
+  char* context(uint32_t index) const {
+    return arena + cw_plan.contexts_offset + index * cw_plan.context_bytes;
+  }
+  template <typename Step>
+  auto step(Step function, char* context, uint32_t warp, uint32_t lane) const {
+    return function(launch, arguments, arena, arena + cw_plan.arena_bytes, context, x, y, z, warp,
+                    lane);
+  }
+  void pass_barrier() const {
+    auto* votes = reinterpret_cast<Votes*>(arena);
+    *votes = {.counted = votes->counting, .counting = 0};
+  }
+};
+
+template <typename Run>
+void for_each_block(const CpuLaunch* launch, uint64_t first, uint64_t last, char* arena, Run run) {
+  const uint32_t width = launch->grid[0];
+  const uint32_t height = launch->grid[1];
+  const uint32_t launched = launch->block[0] * launch->block[1] * launch->block[2];
+  Block block{launch,
+              launch->arguments,
+              arena,
+              cw_plan.threads != 0 ? static_cast<uint32_t>(cw_plan.threads) : launched,
+              static_cast<uint32_t>(first % width),
+              static_cast<uint32_t>(first / width % height),
+              static_cast<uint32_t>(first / width / height)};
+  for (uint64_t index = first; index < last; ++index) {
+    if (cw_plan.cuts != 0) *reinterpret_cast<Votes*>(arena) = {};
+    run(block);
+    if (++block.x < width) continue;
+    block.x = 0;
+    if (++block.y < height) continue;
+    block.y = 0;
+    ++block.z;
+  }
+}
+
+void run_warps(const Block& block) {
+  uint32_t live[32];
+  for (uint32_t warp = 0; cw_plan.cuts != 0 && warp < block.warps(); ++warp) {
+    live[warp] = block.lanes_of(warp);
+    __builtin_memset(block.context(warp), 0, warp_resume_bytes);
+  }
+  const uint32_t everyone = ~0U >> (32 - block.warps());
+  uint32_t ready = everyone;
+  uint32_t at_barrier = 0;
+  do {
+    for (uint32_t warp = 0; warp < block.warps(); ++warp) {
+      if (cw_plan.cuts != 0 && (ready >> warp & 1) == 0) continue;
+      char* context = block.context(warp);
+      const uint32_t lanes = cw_plan.cuts != 0 ? live[warp] : block.lanes_of(warp);
+      live[warp] = block.step(cw_step_warp, context, warp, lanes);
+      const bool took_turn = cw_plan.cuts > cw_plan.barriers && live[warp] != 0 &&
+                             *reinterpret_cast<uint32_t*>(context) > cw_plan.barriers;
+      if (took_turn) continue;
+      ready &= ~(1U << warp);
+      if (live[warp] != 0) at_barrier |= 1U << warp;
+    }
+    if (cw_plan.cuts == 0) return;
+    if (ready != 0) continue;
+    block.pass_barrier();
+    ready = at_barrier;
+    at_barrier = 0;
+  } while (ready != 0);
+}
+
+/// A warp whose threads run one at a time, and meet at warp operations.
+class LooseWarp {
+ public:
+  LooseWarp(const Block& block, uint32_t warp) : block_(block), warp_(warp) {}
+
+  /// Runs until no thread can go on. Returns whether one of them wants another turn.
+  bool run() const {
+    set_wait(lanes_with(Wait::turn), Wait::none);
+    do {
+      for (uint32_t lanes = lanes_with(Wait::none); lanes != 0; lanes &= lanes - 1) {
+        const uint32_t lane = __builtin_ctz(lanes);
+        thread(lane).wait = Wait::finished;
+        block_.step(cw_step_thread, reinterpret_cast<char*>(&thread(lane)), warp_, lane);
+      }
+    } while (release_complete_groups() || release_earliest_group());
+    return lanes_with(Wait::turn) != 0;
+  }
+
+  /// Returns whether any thread was at the barrier.
+  bool pass_barrier() const {
+    const uint32_t lanes = lanes_with(Wait::barrier);
+    set_wait(lanes, Wait::none);
+    return lanes != 0;
+  }
+
+ private:
+  Thread& thread(uint32_t lane) const {
+    return *reinterpret_cast<Thread*>(block_.context(32 * warp_ + lane));
+  }
+
+  template <typename Test>
+  uint32_t select(uint32_t lanes, Test test) const {
+    uint32_t chosen = 0;
+    for (; lanes != 0; lanes &= lanes - 1) {
+      if (test(thread(__builtin_ctz(lanes)))) chosen |= lanes & -lanes;
+    }
+    return chosen;
+  }
+
+  uint32_t lanes_with(Wait wait) const {
+    return select(block_.lanes_of(warp_), [=](const Thread& other) { return other.wait == wait; });
+  }
+
+  void set_wait(uint32_t lanes, Wait wait) const {
+    for (; lanes != 0; lanes &= lanes - 1) thread(__builtin_ctz(lanes)).wait = wait;
+  }
+
+  [[gnu::noinline]] void release(uint32_t group) const {
+    const uint32_t votes =
+        select(group, [](const Thread& other) { return other.operands[1] != 0; });
+    for (uint32_t lanes = group; lanes != 0; lanes &= lanes - 1) {
+      Thread& self = thread(__builtin_ctz(lanes));
+      if (self.wait == Wait::shuffle) {
+        const uint32_t source = self.operands[2] % 32;
+        self.result = (group >> source & 1) != 0 ? thread(source).operands[1] : self.operands[1];
+      } else {
+        self.result = self.wait == Wait::ballot ? votes & self.operands[0] : group;
+      }
+      self.wait = Wait::none;
+    }
+  }
+
+  /// Lets go of each operation at which all live lanes of its mask have arrived.
+  bool release_complete_groups() const {
+    const uint32_t live = block_.lanes_of(warp_) & ~lanes_with(Wait::finished);
+    uint32_t waiting = select(live, [](const Thread& other) {
+      return other.wait >= Wait::warp_sync && other.wait != Wait::active_mask;
+    });
+    bool released = false;
+    while (waiting != 0) {
+      const Thread& first = thread(__builtin_ctz(waiting));
+      const uint32_t group = select(waiting, [&](const Thread& other) {
+        return other.wait == first.wait && other.operands[0] == first.operands[0];
+      });
+      waiting &= ~group;
+      if ((first.operands[0] & live & ~group) != 0) continue;
+      release(group);
+      released = true;
+    }
+    return released;
+  }
+
+  /// When nothing else moves, the lanes at the earliest operation are the ones that run together.
+  /// That defines the active mask, and gets past masks that name lanes which will never come.
+  bool release_earliest_group() const {
+    const Wait least = lanes_with(Wait::turn) != 0 ? Wait::active_mask : Wait::warp_sync;
+    const uint32_t waiting =
+        select(block_.lanes_of(warp_), [=](const Thread& other) { return other.wait >= least; });
+    uint32_t earliest = ~0U;
+    for (uint32_t lanes = waiting; lanes != 0; lanes &= lanes - 1) {
+      const uint32_t resume = thread(__builtin_ctz(lanes)).resume;
+      if (resume < earliest) earliest = resume;
+    }
+    release(select(waiting, [=](const Thread& other) { return other.resume == earliest; }));
+    return waiting != 0;
+  }
+
+  const Block& block_;
+  uint32_t warp_;
+};
+
+void run_threads(const Block& block) {
+  if (cw_plan.cuts == 0) {
+    for (uint32_t index = 0; index < block.threads; ++index) {
+      block.step(cw_step_thread, nullptr, index / 32, index % 32);
+    }
+    return;
+  }
+  for (uint32_t index = 0; index < block.threads; ++index) {
+    *reinterpret_cast<Thread*>(block.context(index)) = {};
+  }
+  for (bool unfinished = true; unfinished;) {
+    unfinished = false;
+    for (uint32_t warp = 0; warp < block.warps(); ++warp)
+      unfinished |= LooseWarp(block, warp).run();
+    if (unfinished) continue;
+    block.pass_barrier();
+    for (uint32_t warp = 0; warp < block.warps(); ++warp) {
+      unfinished |= LooseWarp(block, warp).pass_barrier();
+    }
+  }
+}
+
+}  // namespace
+
+extern "C" void cw_run_warps(const CpuLaunch* __restrict launch, uint64_t first, uint64_t last,
+                             char* __restrict arena) {
+  for_each_block(launch, first, last, arena, [](const Block& block) { run_warps(block); });
+}
+
+extern "C" void cw_run_threads(const CpuLaunch* __restrict launch, uint64_t first, uint64_t last,
+                               char* __restrict arena) {
+  for_each_block(launch, first, last, arena, [](const Block& block) { run_threads(block); });
+}

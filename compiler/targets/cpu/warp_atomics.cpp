@@ -1,0 +1,130 @@
+// Atomic operations of a whole warp.
+#include "compiler/targets/cpu/warp_atomics.hpp"
+
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+namespace crosswarp::compiler::cpu {
+namespace {
+
+using llvm::AtomicRMWInst;
+using llvm::Value;
+
+/// One lane's operation. A block stays on one worker, so its own memory needs no lock.
+Value* apply(WarpBuilder& builder, const llvm::Instruction& atomic, llvm::ArrayRef<Value*> operands,
+             bool is_private) {
+  const auto* update = llvm::dyn_cast<AtomicRMWInst>(&atomic);
+  if (is_private) {
+    Value* old = builder.CreateLoad(operands[1]->getType(), operands[0]);
+    builder.CreateStore(
+        update ? llvm::buildAtomicRMWValue(update->getOperation(), builder, old, operands[1])
+               : builder.CreateSelect(builder.CreateICmpEQ(old, operands[1]), operands[2], old),
+        operands[0]);
+    return old;
+  }
+  llvm::Instruction* copy = builder.Insert(atomic.clone());
+  for (const auto [index, operand] : llvm::enumerate(operands)) copy->setOperand(index, operand);
+  if (update) return copy;
+  llvm::cast<llvm::AtomicCmpXchgInst>(copy)->setWeak(false);
+  return builder.CreateExtractValue(copy, 0);
+}
+
+Value* for_each_lane(WarpBuilder& builder, const llvm::Instruction& atomic,
+                     llvm::ArrayRef<Lanes> operands, Value* mask, bool is_private) {
+  Values cells;
+  for (const Lanes& operand : operands) {
+    Value* vector = operand.shape.is_uniform() ? nullptr : builder.vector_of(operand);
+    cells.push_back(vector ? builder.make_cell(vector->getType()) : nullptr);
+    if (vector) builder.CreateAlignedStore(vector, cells.back(), llvm::Align(16));
+  }
+  llvm::Type* type = atomic.getOperand(1)->getType();
+  Value* results = builder.make_cell(warp_type(type));
+  Value* live = builder.bits_of(mask);
+
+  llvm::BasicBlock* before = builder.GetInsertBlock();
+  llvm::BasicBlock* loop = builder.make_block("each_lane");
+  builder.CreateBr(loop);
+  builder.SetInsertPoint(loop);
+  llvm::PHINode* waiting = builder.CreatePHI(builder.getInt32Ty(), 2);
+  Value* lane = builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, waiting, builder.getTrue());
+  Values scalars;
+  for (const auto [index, cell] : llvm::enumerate(cells)) {
+    llvm::Type* scalar =
+        cell ? llvm::cast<llvm::AllocaInst>(cell)->getAllocatedType()->getScalarType() : nullptr;
+    scalars.push_back(cell ? builder.CreateLoad(scalar, builder.CreateGEP(scalar, cell, lane))
+                           : operands[index].heads[0]);
+  }
+  builder.CreateStore(apply(builder, atomic, scalars, is_private),
+                      builder.CreateGEP(type, results, lane));
+  Value* rest = builder.CreateAnd(waiting, builder.CreateSub(waiting, builder.getInt32(1)));
+  waiting->addIncoming(live, before);
+  waiting->addIncoming(rest, loop);
+
+  llvm::BasicBlock* after = builder.make_block("lanes_done");
+  builder.CreateCondBr(builder.CreateIsNotNull(rest), loop, after);
+  builder.SetInsertPoint(after);
+  return builder.CreateAlignedLoad(warp_type(type), results, llvm::Align(16));
+}
+
+/// The one operand that has the effect of all live lanes' operands; null if there is none.
+Value* combine_operands(WarpBuilder& builder, const AtomicRMWInst& update, const Lanes& operand,
+                        Value* mask) {
+  llvm::Type* type = update.getType();
+  const unsigned bits = type->getScalarSizeInBits();
+  const auto reduce = [&](llvm::Intrinsic::ID reduction, const llvm::APInt& neutral) {
+    Value* live = builder.CreateSelect(mask, builder.vector_of(operand),
+                                       llvm::ConstantInt::get(warp_type(type), neutral));
+    return builder.CreateUnaryIntrinsic(reduction, live);
+  };
+  namespace id = llvm::Intrinsic;
+  switch (update.getOperation()) {
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::Sub: return reduce(id::vector_reduce_add, llvm::APInt::getZero(bits));
+    case AtomicRMWInst::Or: return reduce(id::vector_reduce_or, llvm::APInt::getZero(bits));
+    case AtomicRMWInst::Xor: return reduce(id::vector_reduce_xor, llvm::APInt::getZero(bits));
+    case AtomicRMWInst::And: return reduce(id::vector_reduce_and, llvm::APInt::getAllOnes(bits));
+    case AtomicRMWInst::UMax: return reduce(id::vector_reduce_umax, llvm::APInt::getZero(bits));
+    case AtomicRMWInst::UMin: return reduce(id::vector_reduce_umin, llvm::APInt::getAllOnes(bits));
+    case AtomicRMWInst::Max:
+      return reduce(id::vector_reduce_smax, llvm::APInt::getSignedMinValue(bits));
+    case AtomicRMWInst::Min:
+      return reduce(id::vector_reduce_smin, llvm::APInt::getSignedMaxValue(bits));
+    case AtomicRMWInst::FAdd: {
+      // The order of atomic sums is open, but values handed back would have to fit one.
+      if (!update.use_empty()) return nullptr;
+      Value* live = builder.CreateSelect(mask, builder.vector_of(operand),
+                                         llvm::ConstantFP::getNegativeZero(warp_type(type)));
+      llvm::CallInst* sum = builder.CreateFAddReduce(llvm::ConstantFP::getNegativeZero(type), live);
+      sum->setHasAllowReassoc(true);
+      return sum;
+    }
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+Value* emit_atomic(WarpBuilder& builder, const llvm::Instruction& atomic,
+                   llvm::ArrayRef<Lanes> operands, Value* mask) {
+  const bool is_private = atomic.getOperand(0)->getType()->getPointerAddressSpace() == shared_space;
+  const auto* update = llvm::dyn_cast<AtomicRMWInst>(&atomic);
+  if (!update) {
+    Value* seen = for_each_lane(builder, atomic, operands, mask, is_private);
+    Value* result =
+        builder.CreateInsertValue(llvm::PoisonValue::get(warp_type(atomic.getType())), seen, 0);
+    return builder.CreateInsertValue(result,
+                                     builder.CreateICmpEQ(seen, builder.vector_of(operands[1])), 1);
+  }
+
+  Value* combined = operands[0].shape.is_uniform()
+                        ? combine_operands(builder, *update, operands[1], mask)
+                        : nullptr;
+  if (!combined) return for_each_lane(builder, atomic, operands, mask, is_private);
+  Value* old = apply(builder, atomic, {operands[0].heads[0], combined}, is_private);
+  if (atomic.use_empty()) return llvm::PoisonValue::get(warp_type(atomic.getType()));
+  // The lanes learn what they would have seen by going through it again, on a copy.
+  Value* copy = builder.make_cell(old->getType());
+  builder.CreateStore(old, copy);
+  return for_each_lane(builder, atomic, {Lanes::uniform(copy), operands[1]}, mask, true);
+}
+
+}  // namespace crosswarp::compiler::cpu

@@ -1,0 +1,250 @@
+// Loads and stores of a whole warp.
+#include "compiler/targets/cpu/warp_memory.hpp"
+
+#include <llvm/IR/Module.h>
+
+#include <numeric>
+#include <vector>
+
+#include "compiler/targets/cpu/schedule.hpp"
+
+namespace crosswarp::compiler::cpu {
+namespace {
+
+using llvm::Value;
+using Picks = llvm::SmallVector<int, warp_size>;
+
+constexpr unsigned most_segments = 8;
+/// The longest stride, in elements, at which a wide access and shuffles still beat a gather.
+constexpr std::int64_t longest_stride = 4;
+
+/// Neighbouring lanes whose addresses lie in one short stretch of memory.
+struct Segment {
+  unsigned first_lane;
+  Picks places;  ///< Of each lane, in elements from the start of the stretch.
+  unsigned length = 0;
+
+  /// The lane at the start of the stretch.
+  unsigned lowest_lane() const { return first_lane + (llvm::find(places, 0) - places.begin()); }
+};
+
+llvm::Align element_alignment(const WarpAccess& access) {
+  return llvm::commonAlignment(
+      access.alignment,
+      access.element->isPointerTy() ? 8 : (access.element->getScalarSizeInBits() + 7) / 8);
+}
+
+/// Nothing if the lanes are too scattered.
+std::vector<Segment> find_segments(const WarpBuilder& builder, const WarpAccess& access) {
+  const LaneShape& shape = access.address.shape;
+  const llvm::DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
+  const auto size = static_cast<std::int64_t>(layout.getTypeAllocSize(access.element));
+  const bool is_packed =
+      layout.getTypeSizeInBits(access.element) == layout.getTypeAllocSizeInBits(access.element);
+  if (shape.is_varying() || !is_packed) return {};
+
+  const std::int64_t reach = std::max<std::int64_t>(longest_stride, access.fields) * size;
+  std::vector<Segment> segments;
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    const std::int64_t at = shape.distance(lane);
+    const bool joins = shape.head_of(lane) != lane && at >= low - reach && at <= high + reach &&
+                       (at - low) % size == 0;
+    if (!joins) {
+      segments.push_back({lane});
+      low = high = at;
+    }
+    low = std::min(low, at);
+    high = std::max(high, at);
+    segments.back().places.push_back(
+        static_cast<int>((at - shape.distance(segments.back().first_lane)) / size));
+  }
+  if (segments.size() > most_segments) return {};
+  for (Segment& segment : segments) {
+    const int lowest = *llvm::min_element(segment.places);
+    for (int& place : segment.places) place -= lowest;
+    segment.length = *llvm::max_element(segment.places) + access.fields;
+  }
+  return segments;
+}
+
+/// Which elements of the stretch a live lane touches.
+Value* element_mask(WarpBuilder& builder, const WarpAccess& access, const Segment& segment) {
+  // Lanes that share an element go into different layers.
+  std::vector<Picks> layers;
+  std::vector<unsigned> depth(segment.length);
+  for (const auto [index, place] : llvm::enumerate(segment.places)) {
+    for (unsigned element = place; element < place + access.fields; ++element) {
+      if (depth[element] == layers.size()) layers.emplace_back(segment.length, warp_size);
+      layers[depth[element]++][element] = static_cast<int>(segment.first_lane + index);
+    }
+  }
+  Value* result = nullptr;
+  for (const Picks& layer : layers) {
+    Value* touched = builder.CreateShuffleVector(access.mask, builder.empty_mask(), layer);
+    result = result ? builder.CreateOr(result, touched) : touched;
+  }
+  return result;
+}
+
+Values load_segments(WarpBuilder& builder, const WarpAccess& access,
+                     const std::vector<Segment>& segments) {
+  // Between two live lanes memory is mapped, and the arena has a margin.
+  const bool in_arena =
+      access.address.heads[0]->getType()->getPointerAddressSpace() == shared_space;
+  const bool is_mapped = builder.is_full(access.mask) || (in_arena && segments.size() == 1);
+
+  Values results(access.fields);
+  for (const Segment& segment : segments) {
+    auto* type = llvm::FixedVectorType::get(access.element, segment.length);
+    Value* start = builder.lane_of(access.address, segment.lowest_lane());
+    const llvm::Align alignment = element_alignment(access);
+    Value* stretch = nullptr;
+    if (is_mapped) {
+      stretch = builder.CreateAlignedLoad(type, start, alignment);
+    } else {
+      stretch =
+          builder.CreateMaskedLoad(type, start, alignment, element_mask(builder, access, segment),
+                                   llvm::Constant::getNullValue(type));
+    }
+    for (const auto [field, result] : llvm::enumerate(results)) {
+      Picks spread(warp_size, llvm::PoisonMaskElem);
+      Picks blend(warp_size);
+      std::iota(blend.begin(), blend.end(), 0);
+      for (const auto [index, place] : llvm::enumerate(segment.places)) {
+        spread[segment.first_lane + index] = place + static_cast<int>(field);
+        blend[segment.first_lane + index] += warp_size;
+      }
+      Value* lanes = builder.CreateShuffleVector(stretch, spread);
+      result = result ? builder.CreateShuffleVector(result, lanes, blend) : lanes;
+    }
+  }
+  return results;
+}
+
+/// For each element of the stretch, the lane and field that it comes from, as field * 32 + lane.
+std::optional<Picks> find_sources(const WarpAccess& access, const Segment& segment,
+                                  bool may_collide) {
+  Picks sources(segment.length, llvm::PoisonMaskElem);
+  for (const auto [index, place] : llvm::enumerate(segment.places)) {
+    for (unsigned field = 0; field < access.fields; ++field) {
+      if (sources[place + field] != llvm::PoisonMaskElem && !may_collide) return std::nullopt;
+      sources[place + field] = static_cast<int>(field * warp_size + segment.first_lane + index);
+    }
+  }
+  return sources;
+}
+
+Value* concatenate(WarpBuilder& builder, llvm::ArrayRef<Value*> vectors) {
+  Values level(vectors);
+  level.resize(llvm::PowerOf2Ceil(level.size()), llvm::PoisonValue::get(level[0]->getType()));
+  for (std::size_t width = 2UL * warp_size; level.size() > 1; width *= 2) {
+    Picks both(width);
+    std::iota(both.begin(), both.end(), 0);
+    for (std::size_t pair = 0; pair < level.size() / 2; ++pair) {
+      level[pair] = builder.CreateShuffleVector(level[2 * pair], level[2 * pair + 1], both);
+    }
+    level.resize(level.size() / 2);
+  }
+  return level[0];
+}
+
+Value* field_addresses(WarpBuilder& builder, const WarpAccess& access, unsigned field) {
+  Value* addresses = builder.vector_of(access.address);
+  return field == 0 ? addresses
+                    : builder.CreateGEP(access.element, addresses, builder.getInt64(field));
+}
+
+Value* is_intact(WarpBuilder& builder, const Lanes& address) {
+  return address.intact ? builder.CreateFreeze(address.intact) : builder.getTrue();
+}
+
+}  // namespace
+
+Values load_vectors(WarpBuilder& builder, const WarpAccess& access) {
+  const auto gather = [&] {
+    Values results;
+    llvm::Type* type = warp_type(access.element);
+    for (unsigned field = 0; field < access.fields; ++field) {
+      results.push_back(builder.CreateMaskedGather(type, field_addresses(builder, access, field),
+                                                   element_alignment(access), access.mask,
+                                                   llvm::Constant::getNullValue(type)));
+    }
+    return results;
+  };
+  const std::vector<Segment> segments = find_segments(builder, access);
+  if (segments.empty()) return gather();
+  return builder.branch(
+      is_intact(builder, access.address), [&] { return load_segments(builder, access, segments); },
+      gather, true);
+}
+
+void store_vectors(WarpBuilder& builder, const WarpAccess& access, llvm::ArrayRef<Value*> vectors) {
+  const auto scatter = [&] {
+    for (const auto [field, vector] : llvm::enumerate(vectors)) {
+      builder.CreateMaskedScatter(vector, field_addresses(builder, access, field),
+                                  element_alignment(access), access.mask);
+    }
+    return Values();
+  };
+  const std::vector<Segment> segments = find_segments(builder, access);
+  std::vector<Picks> sources;
+  for (const Segment& segment : segments) {
+    if (auto found = find_sources(access, segment, builder.is_full(access.mask)))
+      sources.push_back(std::move(*found));
+  }
+  const auto store_segments = [&] {
+    Value* fields = concatenate(builder, vectors);
+    for (const auto [segment, picks] : llvm::zip_equal(segments, sources)) {
+      builder.CreateMaskedStore(builder.CreateShuffleVector(fields, picks),
+                                builder.lane_of(access.address, segment.lowest_lane()),
+                                element_alignment(access), element_mask(builder, access, segment));
+    }
+    return Values();
+  };
+  const bool is_dense = !segments.empty() && sources.size() == segments.size();
+  builder.branch(is_dense ? is_intact(builder, access.address) : builder.getFalse(), store_segments,
+                 scatter, true);
+}
+
+Lanes load_by_runs(WarpBuilder& builder, const llvm::LoadInst& load, const Lanes& address,
+                   const LaneShape& shape, Value* mask) {
+  Lanes result{shape};
+  for (const unsigned head : shape.heads()) {
+    Value* pointer = builder.lane_of(address, head);
+    if (!shape.is_uniform() && !builder.is_full(mask)) {
+      // A run with no live lane may have any address, so it reads the arena instead.
+      std::uint32_t run = 0;
+      for (unsigned lane = head; lane < warp_size && shape.head_of(lane) == head; ++lane)
+        run |= 1U << lane;
+      Value* arena = builder.GetInsertBlock()->getParent()->getArg(step_arena);
+      pointer = builder.CreateSelect(
+          builder.CreateIsNotNull(builder.CreateAnd(builder.bits_of(mask), run)), pointer,
+          builder.CreateAddrSpaceCast(arena, pointer->getType()));
+    }
+    llvm::Instruction* copy = builder.Insert(load.clone());
+    copy->setOperand(0, pointer);
+    if (!shape.is_uniform()) copy->dropUnknownNonDebugMetadata();
+    result.heads.push_back(copy);
+  }
+  return result;
+}
+
+void store_uniform(WarpBuilder& builder, const llvm::StoreInst& store, const Lanes& address,
+                   const Lanes& value, Value* mask) {
+  Value* stored = nullptr;
+  if (value.shape.is_uniform()) {
+    stored = value.heads[0];
+  } else {
+    Value* above = builder.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, builder.bits_of(mask),
+                                                 builder.getTrue());
+    stored = builder.CreateExtractElement(builder.vector_of(value),
+                                          builder.CreateXor(above, warp_size - 1));
+  }
+  llvm::Instruction* copy = builder.Insert(store.clone());
+  copy->setOperand(0, stored);
+  copy->setOperand(1, address.heads[0]);
+}
+
+}  // namespace crosswarp::compiler::cpu
