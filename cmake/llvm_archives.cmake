@@ -30,6 +30,17 @@ target_include_directories(crosswarp_llvm SYSTEM INTERFACE ${llvm_include_folder
 target_link_libraries(crosswarp_llvm INTERFACE
   "$<LINK_GROUP:RESCAN,${llvm_archives}>" z zstd tinfo Threads::Threads ${CMAKE_DL_LIBS})
 
+# lld starts every code generator that LLVM was built with. Sending those calls to one that does no
+# harm twice keeps the rest out of the binary.
+crosswarp_ask_llvm(llvm_unused_targets --targets-built)
+list(REMOVE_ITEM llvm_unused_targets X86 NVPTX)
+foreach(name IN LISTS llvm_unused_targets)
+  foreach(part Target TargetInfo TargetMC AsmPrinter AsmParser)
+    target_link_options(crosswarp_llvm INTERFACE
+      LINKER:--defsym=LLVMInitialize${name}${part}=LLVMInitializeX86TargetInfo)
+  endforeach()
+endforeach()
+
 # lld links these archives ten times as fast as GNU ld.
 if(EXISTS ${llvm_binary_folder}/ld.lld)
   target_link_options(crosswarp_llvm INTERFACE -B${llvm_binary_folder} -fuse-ld=lld)
