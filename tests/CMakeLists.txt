@@ -3,4 +3,5 @@ add_subdirectory(compiler)
 
 crosswarp_sanitize_folder()
 add_subdirectory(unit)
+add_subdirectory(backends)
 add_subdirectory(conformance)

@@ -104,6 +104,8 @@ std::vector<std::string> options_for(const Nvrtc& nvrtc, const protocol::ParseRe
                                      unsigned compute_capability) {
   std::vector<std::string> options{architecture_option(nvrtc, compute_capability), "--std=c++20",
                                    "--device-as-default-execution-space", "-D__CROSSWARP__=1"};
+  // Warning 47 is a macro's second definition: libcu++ repeats some of c_library.h's.
+  options.emplace_back("--diag-suppress=47");
   if (request.fast_math) options.emplace_back("--use_fast_math");
   if (request.debug) options.emplace_back("--generate-line-info");
   for (const auto& [name, value] : request.defines) {

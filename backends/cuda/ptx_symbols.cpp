@@ -43,6 +43,11 @@ Declaration read_declaration(const std::string& line) {
   return declaration;
 }
 
+/// String literals and the math library's tables, whose names mean nothing outside the module.
+bool is_compilers_own(std::string_view symbol) {
+  return symbol.starts_with('$') || symbol.starts_with("__");
+}
+
 /// Where the last `letter` lies that no brackets enclose.
 std::size_t last_outside_brackets(std::string_view text, char letter) {
   std::size_t found = std::string_view::npos;
@@ -68,11 +73,11 @@ PtxSymbols read_ptx_symbols(const std::string& ptx) {
       continue;
     }
     in_parameter_list = found.directive == ".entry";
-    if (in_parameter_list) symbols.kernels.push_back({std::move(found.symbol)});
-    // A dollar sign marks the compiler's own data, such as string literals.
-    else if ((found.directive == ".global" || found.directive == ".const") &&
-             found.symbol.find('$') == std::string::npos) {
-      symbols.variables.push_back({std::move(found.symbol), found.directive == ".global"});
+    const bool writable = found.directive == ".global";
+    if (in_parameter_list) {
+      symbols.kernels.push_back({std::move(found.symbol)});
+    } else if ((writable || found.directive == ".const") && !is_compilers_own(found.symbol)) {
+      symbols.variables.push_back({std::move(found.symbol), writable});
     }
   }
   return symbols;
@@ -86,7 +91,7 @@ std::string source_name_of(const std::string& symbol) {
   if (!demangled) return symbol;
 
   std::string name = demangled.get();
-  // Static variables lie in a namespace that NVRTC makes up.
+  // NVRTC puts the static variables of a namespace inside one that it makes up.
   for (const std::string_view scope : {"(anonymous namespace)::", "_INTERNAL_"}) {
     for (std::size_t at = name.find(scope); at != std::string::npos; at = name.find(scope)) {
       name.erase(at, name.find("::", at) + 2 - at);

@@ -79,7 +79,9 @@ class NvrtcProgram final : public VendorProgram {
       if (result == CUDA_ERROR_NOT_FOUND) continue;
       check(result, "find a variable");
       const Home& home = homes_.try_emplace(source_name_of(symbol), own).first->second;
-      if (home.module != own.module && home.bytes == own.bytes) {
+      // Headers define constants by the thousand, which the code names nowhere else.
+      if (home.module != own.module && home.bytes == own.bytes &&
+          output.ptx.find(symbol) != output.ptx.rfind(symbol)) {
         loaded.mirrors.push_back({home.address, own.address, own.bytes, writable});
       }
     }

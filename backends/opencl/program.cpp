@@ -13,8 +13,6 @@
 namespace crosswarp::backend::opencl {
 namespace {
 
-constexpr std::string_view cache_kind = "opencl";
-
 std::string build_options(const Description& device, const Code& code) {
   // crosswarp-cc has reported the warnings, and some drivers would print them.
   std::string options = "-cl-std=CL1.2 -w";
@@ -77,17 +75,21 @@ std::string binary_of(cl_program program) {
 Owned<cl_program> build_cached(const Context& context, const protocol::KernelCode& code,
                                const std::string& options, const std::string& key) {
   if (context.device.caches_binaries) return build_source(context, code, options);
-  if (const auto binary = core::cache_load(cache_kind, key)) {
+  if (const auto binary = core::cache_load(binary_cache_kind, key)) {
     if (auto program = build_binary(context, *binary, options)) return program;
   }
   auto program = build_source(context, code, options);
   if (const std::string binary = binary_of(program.get()); !binary.empty()) {
-    core::cache_store(cache_kind, key, binary);
+    core::cache_store(binary_cache_kind, key, binary);
   }
   return program;
 }
 
 }  // namespace
+
+std::string cache_key(const Description& device, const Code& code) {
+  return device.identity + build_options(device, code) + '\n' + code.compiled.code;
+}
 
 OpenclKernel::OpenclKernel(const Description& device, SharedProgram program, const Code& code)
     : device_(device),
@@ -174,7 +176,7 @@ cl_int OpenclKernel::enqueue(cl_command_queue queue, const Launch& launch) {
 
 std::unique_ptr<Kernel> KernelLoader::load(const Context& context, const Code& code) {
   const std::string options = build_options(context.device, code);
-  const std::string key = context.device.identity + options + '\n' + code.compiled.code;
+  const std::string key = cache_key(context.device, code);
 
   std::unique_lock lock(mutex_);
   std::erase_if(programs_, [](const auto& entry) { return entry.second.expired(); });

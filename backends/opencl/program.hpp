@@ -7,6 +7,11 @@
 
 namespace crosswarp::backend::opencl {
 
+inline constexpr std::string_view binary_cache_kind = "opencl";
+
+/// All that the driver's binary of `code` depends on.
+std::string cache_key(const Description& device, const Code& code);
+
 using SharedProgram = std::shared_ptr<std::remove_pointer_t<cl_program>>;
 
 class OpenclKernel final : public Kernel {
@@ -41,7 +46,7 @@ class KernelLoader {
 
  private:
   std::mutex mutex_;
-  std::map<std::string, SharedProgram::weak_type> programs_;  ///< By options and source.
+  std::map<std::string, SharedProgram::weak_type> programs_;  ///< By cache key.
 };
 
 }  // namespace crosswarp::backend::opencl

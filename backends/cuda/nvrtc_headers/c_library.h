@@ -20,6 +20,8 @@ using ::int32_t;
 using ::int64_t;
 using ::int8_t;
 using ::intptr_t;
+using ::ptrdiff_t;
+using ::size_t;
 using ::uint16_t;
 using ::uint32_t;
 using ::uint64_t;
@@ -28,10 +30,16 @@ using ::uintptr_t;
 }  // namespace std
 
 #if __has_include(<cuda/std/climits>)
-#include <cuda/std/cfloat>
 #include <cuda/std/climits>
 #include <cuda/std/cstdint>
 #endif
+
+#define FLT_EPSILON 0x1p-23f
+#define FLT_MIN 0x1p-126f
+#define FLT_MAX 0x1.fffffep127f
+#define DBL_EPSILON 0x1p-52
+#define DBL_MIN 0x1p-1022
+#define DBL_MAX 0x1.fffffffffffffp1023
 
 #ifndef INFINITY
 #define INFINITY __int_as_float(0x7f800000)

@@ -2,13 +2,14 @@
 #ifndef CROSSWARP_NVRTC_CPP_LIBRARY
 #define CROSSWARP_NVRTC_CPP_LIBRARY
 
-#include <math.h>
-
 #include <cuda/std/array>
 #include <cuda/std/cmath>
 #include <cuda/std/limits>
 #include <cuda/std/type_traits>
 #include <cuda/std/utility>
+
+// After libcu++, which has its own INFINITY.
+#include <math.h>
 
 namespace std {
 using namespace ::cuda::std;

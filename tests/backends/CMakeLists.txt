@@ -1,0 +1,44 @@
+# What only one backend has: its native objects, its options, and its driver's failings.
+find_package(doctest REQUIRED)
+
+add_executable(crosswarp-backend-tests main.cpp absence_test.cpp fault_test.cpp opencl_test.cpp)
+target_link_libraries(crosswarp-backend-tests PRIVATE crosswarp_internal doctest::doctest)
+target_compile_definitions(crosswarp-backend-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(crosswarp-backend-tests PRIVATE -Og)
+
+# Runs a suite in a process of its own. It is skipped if its DEVICE is missing.
+function(crosswarp_backend_test name suite)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "DEVICE" "ENVIRONMENT")
+  add_test(NAME backends.${name}
+    COMMAND crosswarp-backend-tests --test-suite=${suite} --device=${arg_DEVICE})
+  set_tests_properties(backends.${name} PROPERTIES SKIP_RETURN_CODE 77
+    FAIL_REGULAR_EXPRESSION "test cases: +0 " ENVIRONMENT_MODIFICATION "${arg_ENVIRONMENT}")
+endfunction()
+
+crosswarp_backend_test(opencl opencl DEVICE opencl)
+crosswarp_backend_test(opencl_without_driver no_opencl_driver
+  ENVIRONMENT OCL_ICD_VENDORS=set:${CMAKE_CURRENT_BINARY_DIR} OCL_ICD_FILENAMES=unset:)
+crosswarp_backend_test(opencl_without_device no_opencl_device DEVICE cpu
+  ENVIRONMENT OCL_ICD_VENDORS=set:libpocl.so.2 OCL_ICD_FILENAMES=unset: POCL_DEVICES=set:none)
+crosswarp_backend_test(opencl_fault fault DEVICE opencl:nvidia)
+
+if(NOT CROSSWARP_CUDA OR NOT CROSSWARP_CUDA_INCLUDE_DIR)
+  crosswarp_backend_test(cuda_left_out no_cuda_backend)
+  return()
+endif()
+
+set(cuda_tests cuda_test.cpp nvrtc_test.cpp)
+target_sources(crosswarp-backend-tests PRIVATE ${cuda_tests})
+add_library(crosswarp_empty_cuda_driver MODULE empty_cuda_driver.cpp)
+set_target_properties(crosswarp_empty_cuda_driver PROPERTIES
+  PREFIX "" OUTPUT_NAME libcuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(crosswarp-backend-tests crosswarp_empty_cuda_driver)
+foreach(target IN ITEMS crosswarp-backend-tests crosswarp_empty_cuda_driver)
+  target_include_directories(${target} SYSTEM PRIVATE ${CROSSWARP_CUDA_INCLUDE_DIR})
+endforeach()
+
+crosswarp_backend_test(cuda cuda DEVICE cuda)
+crosswarp_backend_test(cuda_fault fault DEVICE cuda)
+crosswarp_backend_test(cuda_without_device no_cuda_device
+  ENVIRONMENT LD_LIBRARY_PATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR})
+crosswarp_backend_test(nvrtc nvrtc)
