@@ -15,14 +15,18 @@ namespace {
 /// A kernel on the CPU that sees more block shapes than this runs the rest in its any-shape form.
 constexpr int most_cpu_shapes = 8;
 
-ParameterKind public_kind(const protocol::Parameter& parameter) {
-  switch (parameter.kind) {
-    case protocol::ParameterKind::value: return ParameterKind::value;
-    case protocol::ParameterKind::local_pointer: return ParameterKind::local_pointer;
-    case protocol::ParameterKind::pointer: break;
+std::vector<Parameter> public_parameters(const protocol::KernelSignature& signature) {
+  std::vector<Parameter> parameters;
+  for (const protocol::Parameter& parameter : signature.parameters) {
+    if (parameter.spelling.empty()) {
+      parameters.push_back({parameter.name, spell_count(parameter.type.size, "byte"),
+                            ParameterKind::untyped, public_type(parameter.type)});
+    } else {
+      parameters.push_back({parameter.name, parameter.spelling, public_kind(parameter),
+                            public_type(parameter.type), parameter.read_only});
+    }
   }
-  return parameter.type.name.ends_with("__cw_texture") ? ParameterKind::texture
-                                                       : ParameterKind::pointer;
+  return parameters;
 }
 
 bool accepts(const backend::Kernel& kernel, Dim3 block) {
@@ -33,22 +37,26 @@ bool accepts(const backend::Kernel& kernel, Dim3 block) {
 
 }  // namespace
 
+ParameterKind public_kind(const protocol::Parameter& parameter) {
+  switch (parameter.kind) {
+    case protocol::ParameterKind::value: return ParameterKind::value;
+    case protocol::ParameterKind::local_pointer: return ParameterKind::local_pointer;
+    case protocol::ParameterKind::pointer: break;
+  }
+  return parameter.type.name.ends_with("__cw_texture") ? ParameterKind::texture
+                                                       : ParameterKind::pointer;
+}
+
 KernelState::KernelState(ProgramState& program, SourceKernel source)
     : program_(program),
       source_(std::move(source)),
-      may_yet_pass_through_(!source_.program->standalone_source.empty()) {
-  for (const protocol::Parameter& parameter : source_.signature.parameters) {
-    parameters_.push_back({parameter.name, parameter.spelling, public_kind(parameter),
-                           public_type(parameter.type), parameter.read_only});
-  }
-}
+      parameters_(public_parameters(source_.signature)),
+      may_yet_pass_through_(!source_.program->standalone_source.empty()) {}
 
 KernelState::KernelState(ProgramState& program, backend::VendorProgram::Entry entry)
-    : program_(program), source_{nullptr, std::move(entry.signature)} {
-  for (const protocol::Parameter& parameter : source_.signature.parameters) {
-    parameters_.push_back({parameter.name, spell_count(parameter.type.size, "byte"),
-                           ParameterKind::untyped, public_type(parameter.type)});
-  }
+    : program_(program),
+      source_{nullptr, std::move(entry.signature)},
+      parameters_(public_parameters(source_.signature)) {
   add(std::make_unique<LoadedKernel>(LoadedKernel{.kernel = std::move(entry.kernel)}));
 }
 

@@ -30,6 +30,11 @@ ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest request, 
   if (compiler == Compiler::vendor ||
       (vendor_is_option && device.backend().prefers_vendor_compiler)) {
     compile_with_vendor(request);
+    try {
+      outline.emplace(request, device.title());
+    } catch (const Error&) {
+      // Arguments are then checked by their sizes alone.
+    }
     return;
   }
   try {
@@ -64,9 +69,26 @@ void ProgramState::fall_back_to_vendor(const protocol::ParseRequest& request,
                   name, error.what(), warnings);
 }
 
+void ProgramState::add_outline(protocol::KernelSignature& signature) const {
+  const auto agree = [](const protocol::Parameter& ours, const protocol::Parameter& vendors) {
+    const bool is_value = ours.kind == protocol::ParameterKind::value;
+    // The vendor's texture objects are not Crosswarp's.
+    return public_kind(ours) != ParameterKind::texture &&
+           vendors.type.size == (is_value ? ours.type.size : sizeof(std::uint64_t));
+  };
+  try {
+    protocol::KernelSignature ours = outline->find_kernel(signature.name).signature;
+    if (std::ranges::equal(ours.parameters, signature.parameters, agree))
+      signature = std::move(ours);
+  } catch (const CompileError&) {
+    // Only the vendor's compiler sees this kernel.
+  }
+}
+
 std::unique_ptr<KernelState> ProgramState::make_kernel(std::string_view kernel_name) {
   if (source) return std::make_unique<KernelState>(*this, source->find_kernel(kernel_name));
   if (auto entry = device.guarded([&] { return vendor_program->kernel(kernel_name); })) {
+    if (outline) add_outline(entry->signature);
     return std::make_unique<KernelState>(*this, std::move(*entry));
   }
   throw CompileError(ErrorCode::not_found,
@@ -187,14 +209,15 @@ std::vector<std::string> Program::kernel_names() const {
 }
 
 std::vector<std::string> Program::kernel_template_names() const {
-  if (!state_of(*this).source) return {};
-  return state_->source->program().kernel_templates;
+  const auto& parsed = state_of(*this).source ? state_->source : state_->outline;
+  return parsed ? parsed->program().kernel_templates : std::vector<std::string>();
 }
 
 std::vector<Variable> Program::variables() const {
-  if (!state_of(*this).source) return {};
+  const auto& parsed = state_of(*this).source ? state_->source : state_->outline;
+  if (!parsed) return {};
   std::vector<Variable> all;
-  for (const auto& variable : state_->source->program().variables) {
+  for (const auto& variable : parsed->program().variables) {
     if (!variable.name.empty()) all.push_back({variable.name, core::public_type(variable.type)});
   }
   return all;

@@ -84,6 +84,8 @@ class ProgramState {
   /// Exactly one of these two is set.
   std::optional<ParsedSource> source;
   std::unique_ptr<backend::VendorProgram> vendor_program;
+  /// Beside a vendor's program: the names and types in its source, if Crosswarp can read it too.
+  std::optional<ParsedSource> outline;
   PendingUses uses;
 
  private:
@@ -91,6 +93,7 @@ class ProgramState {
 
   void compile_with_vendor(const protocol::ParseRequest& request);
   void fall_back_to_vendor(const protocol::ParseRequest& request, const CompileError& error);
+  void add_outline(protocol::KernelSignature& signature) const;
   std::unique_ptr<KernelState> make_kernel(std::string_view kernel_name);
 
   std::mutex kernels_mutex_;  // Also serialises the calls on `vendor_program`.
@@ -100,6 +103,8 @@ class ProgramState {
   std::atomic<bool> has_variable_buffer_ = false;
   std::atomic<bool> variables_shared_ = false;
 };
+
+ParameterKind public_kind(const protocol::Parameter& parameter);
 
 inline Type public_type(const protocol::Type& type) {
   return {type.name, static_cast<Scalar>(type.scalar), type.size, type.alignment};

@@ -122,6 +122,7 @@ TEST_CASE("NVRTC's kernels and template instances share the program's variables"
   queue.launch(program.kernel("report"), {.grid = 1, .block = 1}, out);
   CHECK(queue.download(out) == std::vector{150});
 
+  CHECK(program.kernel("report").parameters().at(0).spelling == "int*");
   expect_error(ErrorCode::not_found, "report", [&] { program.kernel("absent"); });
   expect_error(ErrorCode::invalid_argument, "report",
                [&] { queue.launch(program.kernel("report"), {.grid = 1, .block = 1}); });
