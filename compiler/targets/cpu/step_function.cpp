@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
 
 #include <cstddef>
 
@@ -50,6 +51,7 @@ void bind_shared_memory(Builder& builder, StepFunction& step) {
   llvm::Module& module = *step.function->getParent();
   for (llvm::GlobalVariable& array : llvm::make_early_inc_range(module.globals())) {
     if (array.getAddressSpace() != shared_space) continue;
+    llvm::convertUsersOfConstantsToInstructions({&array});
     array.removeDeadConstantUsers();
     if (!array.use_empty()) {
       Value* address = step[step_dynamic_shared];
@@ -165,11 +167,11 @@ StepFunction make_step_function(llvm::Function& kernel,
       step_arguments, llvm::Attribute::getWithAlignment(kernel.getContext(), llvm::Align(8)));
   step.function->splice(step.function->end(), &kernel);
 
+  // A place of its own, since the kernel's first instructions may get erased or be added to.
   builder.SetInsertPointPastAllocas(step.function);
+  builder.SetInsertPoint(builder.CreateUnreachable());
   bind_arguments(builder, kernel, step);
   bind_shared_memory(builder, step);
-  // A place of its own, as the first instruction of the kernel may be a primitive and get erased.
-  builder.SetInsertPoint(builder.CreateUnreachable());
   bind_primitives(builder, step, block);
   builder.GetInsertPoint()->eraseFromParent();
   kernel.eraseFromParent();
