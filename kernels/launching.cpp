@@ -1,15 +1,13 @@
 // Compiles the embedded kernels on demand, and launches them over any number of tiles.
 #include "kernels/launching.hpp"
 
-#include <crosswarp/program.hpp>
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <string>
 
 #include "core/library_support.hpp"
-#include "embedded/kernel_sources.hpp"
+#include "kernels/sources.hpp"
 
 namespace crosswarp::kernels {
 namespace {
@@ -17,24 +15,13 @@ namespace {
 // Some OpenCL drivers count a grid's threads in 32 bits.
 constexpr std::size_t most_blocks_in_a_launch = std::size_t{1} << 21;
 
-Program embedded_program(const Device& device, const std::string& path) {
-  const auto& sources = embedded::kernel_sources();
-  // The folder does not exist, so no file on disk can stand in for a header.
-  CompileOptions options{.name = "<crosswarp>/" + path, .dialect = Dialect::cuda};
-  for (const auto& [name, text] : sources) {
-    if (name.ends_with(".cuh")) options.headers.emplace(name, text);
-  }
-  return Program::from_source(device, sources.at(path), options);
-}
-
 }  // namespace
 
 const Kernel& embedded_kernel(const Device& device, std::string_view family, std::string_view name,
                               std::string_view arguments) {
   const std::string instance = fmt::format("{}<{}>", name, arguments);
-  return core::library_kernel(device, instance, [&] {
-    return embedded_program(device, fmt::format("{}/{}.cu", family, name)).kernel(instance);
-  });
+  return core::library_kernel(
+      device, instance, [&] { return embedded_program(device, family, name).kernel(instance); });
 }
 
 void launch_tiles(const Queue& queue, const Kernel& kernel, std::size_t tiles, Dim3 block,

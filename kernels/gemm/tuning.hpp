@@ -50,10 +50,10 @@ inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
     {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 64, 8, 4, 4, 2", 256, 64, 64, 20900, 16},
 
     // Not measured.
-    {DeviceClass::vector_cpu, Scalar::f32, "gemm_tiled", "16, 32, 4, 4, 4, 1", 32, 16, 32, 1},
-    {DeviceClass::vector_cpu, Scalar::f64, "gemm_tiled", "16, 32, 4, 4, 4, 1", 32, 16, 32, 1},
-    {DeviceClass::scalar_cpu, Scalar::f32, "gemm_tiled", "16, 32, 4, 4, 4, 1", 32, 16, 32, 1},
-    {DeviceClass::scalar_cpu, Scalar::f64, "gemm_tiled", "16, 32, 4, 4, 4, 1", 32, 16, 32, 1},
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_tiled", "16, 32, 8, 4, 4, 1", 32, 16, 32, 1},
+    {DeviceClass::vector_cpu, Scalar::f64, "gemm_tiled", "16, 32, 8, 4, 4, 1", 32, 16, 32, 1},
+    {DeviceClass::scalar_cpu, Scalar::f32, "gemm_serial", "128, 32, 128, 4", 1, 128, 32, 1},
+    {DeviceClass::scalar_cpu, Scalar::f64, "gemm_serial", "128, 16, 128, 4", 1, 128, 16, 1},
 });
 // clang-format on
 

@@ -1,5 +1,5 @@
 // cw::sum and the other reductions: checks, and one pass or two.
-#include "kernels/reduce/reduce.hpp"
+#include <crosswarp/reduce.hpp>
 
 #include <fmt/core.h>
 
@@ -9,6 +9,7 @@
 #include "core/library_support.hpp"
 #include "kernels/launching.hpp"
 #include "kernels/operands.hpp"
+#include "kernels/reduce/tuning.hpp"
 
 namespace crosswarp::kernels {
 namespace {
@@ -144,11 +145,9 @@ void check_input(const OperandChecks& checks, std::string_view name,
   checks.input(name, Matrix(input, 1, input.size()), "out", Matrix(result, 1, result.size()));
 }
 
-}  // namespace
-
-void reduce(const Queue& queue, const ReduceTuning& tuning, Reduction reduction, Scalar scalar,
-            const Buffer<const std::byte>& x, const Buffer<const std::byte>& y,
-            const Buffer<std::byte>& out) {
+void run_reduction(const Queue& queue, Reduction reduction, Scalar scalar,
+                   const Buffer<const std::byte>& x, const Buffer<const std::byte>& y,
+                   const Buffer<std::byte>& out) {
   const Operation& operation = *std::ranges::find(operations, reduction, &Operation::reduction);
   const Element& element = *std::ranges::find(elements, scalar, &Element::scalar);
   const std::size_t size = size_of(scalar);
@@ -164,7 +163,7 @@ void reduce(const Queue& queue, const ReduceTuning& tuning, Reduction reduction,
   check_input(checks, reduction == Reduction::dot ? "x" : "the input", x, result);
   check_input(checks, "y", y, result);
 
-  const Passes passes(queue, tuning, element);
+  const Passes passes(queue, row_for(queue.device(), reduce_tunings), element);
   if (x.empty()) {
     write_empty_result(queue, operation, element, result);
   } else if (!operation.term.empty()) {
@@ -176,6 +175,7 @@ void reduce(const Queue& queue, const ReduceTuning& tuning, Reduction reduction,
   }
 }
 
+}  // namespace
 }  // namespace crosswarp::kernels
 
 namespace crosswarp::inline v0 {
@@ -183,8 +183,7 @@ namespace crosswarp::inline v0 {
 void detail::reduce(const Queue& queue, Reduction reduction, Scalar scalar,
                     const Buffer<const std::byte>& x, const Buffer<const std::byte>& y,
                     const Buffer<std::byte>& out) {
-  kernels::reduce(queue, kernels::row_for(queue.device(), kernels::reduce_tunings), reduction,
-                  scalar, x, y, out);
+  kernels::run_reduction(queue, reduction, scalar, x, y, out);
 }
 
 }  // namespace crosswarp::inline v0

@@ -1,5 +1,5 @@
 // cw::transpose: checks, and a launch.
-#include "kernels/transpose/transpose.hpp"
+#include <crosswarp/transpose.hpp>
 
 #include <fmt/core.h>
 
@@ -9,6 +9,7 @@
 #include "core/library_support.hpp"
 #include "kernels/launching.hpp"
 #include "kernels/operands.hpp"
+#include "kernels/transpose/tuning.hpp"
 
 namespace crosswarp::kernels {
 namespace {
@@ -23,10 +24,7 @@ std::string element_type(const AnyMatrix& in, const AnyMatrix& out) {
                      in.element_size / word_size);
 }
 
-}  // namespace
-
-void transpose(const Queue& queue, const TransposeTuning& tuning, const AnyMatrix& in,
-               const AnyMatrix& out) {
+void run_transpose(const Queue& queue, const AnyMatrix& in, const AnyMatrix& out) {
   const OperandChecks checks("transpose", queue.device());
   if (out.layout.rows != in.layout.columns || out.layout.columns != in.layout.rows) {
     checks.fail(fmt::format("in is {}, so out must be {} x {}, but it is {}", shape_of(in.layout),
@@ -38,6 +36,7 @@ void transpose(const Queue& queue, const TransposeTuning& tuning, const AnyMatri
 
   // If just one of the views is transposed, the stored rows stay rows.
   const bool flip = in.layout.transposed == out.layout.transposed;
+  const TransposeTuning& tuning = row_for(queue.device(), transpose_tunings);
   const std::size_t tile = in.element_size <= 4 ? tuning.tile : tuning.wide_tile;
   const Kernel& kernel = embedded_kernel(
       queue.device(), "transpose", "move_tiles",
@@ -54,12 +53,13 @@ void transpose(const Queue& queue, const TransposeTuning& tuning, const AnyMatri
                tuning.threads, arguments);
 }
 
+}  // namespace
 }  // namespace crosswarp::kernels
 
 namespace crosswarp::inline v0 {
 
 void detail::transpose(const Queue& queue, const AnyMatrix& in, const AnyMatrix& out) {
-  kernels::transpose(queue, kernels::row_for(queue.device(), kernels::transpose_tunings), in, out);
+  kernels::run_transpose(queue, in, out);
 }
 
 }  // namespace crosswarp::inline v0

@@ -1,0 +1,21 @@
+// The device code of the shared kernels, which is embedded in the library.
+#include "kernels/sources.hpp"
+
+#include <string>
+
+#include "embedded/kernel_sources.hpp"
+
+namespace crosswarp::kernels {
+
+Program embedded_program(const Device& device, std::string_view family, std::string_view name) {
+  const auto& sources = embedded::kernel_sources();
+  const std::string path = std::string(family) + "/" + std::string(name) + ".cu";
+  // The folder does not exist, so no file on disk can stand in for a header.
+  CompileOptions options{.name = "/<crosswarp>/" + path, .dialect = Dialect::cuda};
+  for (const auto& [header, text] : sources) {
+    if (header.ends_with(".cuh")) options.headers.emplace(header, text);
+  }
+  return Program::from_source(device, sources.at(path), options);
+}
+
+}  // namespace crosswarp::kernels
