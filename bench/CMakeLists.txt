@@ -1,0 +1,24 @@
+crosswarp_sanitize_folder()
+
+add_executable(crosswarp-floors floors.cpp library_sums.cpp loop_sum.cpp)
+target_link_libraries(crosswarp-floors PRIVATE
+  crosswarp_bench_workloads fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+
+# CUB is a module of its own, so that everything else builds without nvcc. Toolkits before 12.4
+# refuse GCC 13.
+find_package(CUDAToolkit 12.4 QUIET)
+if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+  set(module ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcrosswarp-cub-sum.so)
+  add_custom_command(OUTPUT ${module}
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O1 -shared -Xcompiler=-fPIC
+      -allow-unsupported-compiler -gencode=arch=compute_75,code=compute_75
+      -gencode=arch=compute_90,code=compute_90 -I${PROJECT_SOURCE_DIR}
+      ${CMAKE_CURRENT_SOURCE_DIR}/cub_sum.cu -o ${module}
+    DEPENDS cub_sum.cu cub_sum.hpp
+    COMMENT "Building CUB's sum with nvcc"
+    VERBATIM)
+  add_custom_target(crosswarp_cub_sum DEPENDS ${module})
+  add_dependencies(crosswarp-floors crosswarp_cub_sum)
+else()
+  message(STATUS "No nvcc of CUDA 12.4 or later: crosswarp-floors leaves CUB out")
+endif()

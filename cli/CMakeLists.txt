@@ -6,7 +6,13 @@ add_library(crosswarp_cli_data STATIC agreement.cpp files.cpp npy.cpp numbers.cp
 target_include_directories(crosswarp_cli_data PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crosswarp_cli_data PUBLIC crosswarp::crosswarp fmt::fmt)
 
+# What `bench` times, apart so that the comparisons in bench/ can time it too.
+add_library(crosswarp_bench_workloads STATIC bench_workloads.cpp)
+target_include_directories(crosswarp_bench_workloads PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(crosswarp_bench_workloads PUBLIC crosswarp::crosswarp)
+
 add_executable(crosswarp_cli
+  bench.cpp
   bound_arguments.cpp
   compile.cpp
   devices.cpp
@@ -16,6 +22,6 @@ add_executable(crosswarp_cli
   values.cpp)
 set_target_properties(crosswarp_cli PROPERTIES OUTPUT_NAME crosswarp)
 target_link_libraries(crosswarp_cli PRIVATE
-  crosswarp_cli_data CLI11::CLI11 nlohmann_json::nlohmann_json)
+  crosswarp_bench_workloads crosswarp_cli_data CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Optimising CLI11 would double the time that this folder takes to build.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -160,7 +160,7 @@ void declare(CLI::App& app, CompileCommand& command) {
   add_json(app, command.json);
 }
 
-[[maybe_unused]] void declare(CLI::App& app, BenchCommand& command) {
+void declare(CLI::App& app, BenchCommand& command) {
   app.add_option("OPERATION", command.operations, "Such as gemm or reduce; without it, all");
   add_count(app, "--size", command.size, "A matrix's side, or a reduction's length");
   app.add_option("--dtype", command.dtype, "The element type")->capture_default_str();
@@ -186,6 +186,7 @@ int parse_and_execute(int argc, char** argv) {
                               status);
   add_command<RunCommand>(app, "run", "Run one kernel of a file", status);
   add_command<CompileCommand>(app, "compile", "Show the code made for a target", status);
+  add_command<BenchCommand>(app, "bench", "Check and time the library's kernels", status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
