@@ -50,10 +50,15 @@ inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
     {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 64, 8, 4, 4, 2", 256, 64, 64, 20900, 16},
 
     // Not measured.
-    {DeviceClass::vector_cpu, Scalar::f32, "gemm_tiled", "16, 32, 8, 4, 4, 1", 32, 16, 32, 1},
-    {DeviceClass::vector_cpu, Scalar::f64, "gemm_tiled", "16, 32, 8, 4, 4, 1", 32, 16, 32, 1},
     {DeviceClass::scalar_cpu, Scalar::f32, "gemm_serial", "128, 32, 128, 4", 1, 128, 32, 1},
     {DeviceClass::scalar_cpu, Scalar::f64, "gemm_serial", "128, 16, 128, 4", 1, 128, 16, 1},
+
+    // gemm_panels' arguments: tile rows and columns, panel depth, and a thread's rows and columns.
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "516, 256, 256, 12, 1", 32, 516, 256, 400, 0, 64},
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "132, 128, 256, 12, 1", 32, 132, 128, 300, 0, 64},
+    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "258, 256, 128, 6, 1", 32, 258, 256, 200, 0, 64},
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "258, 256, 128, 3, 1", 32, 258, 256, 200},
+    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "128, 128, 128, 1, 1", 32, 128, 128, 100},
 });
 // clang-format on
 

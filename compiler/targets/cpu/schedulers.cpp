@@ -37,8 +37,8 @@ struct Block {
   char* context(uint32_t index) const {
     return arena + cw_plan.contexts_offset + index * cw_plan.context_bytes;
   }
-  template <typename Step>
-  auto step(Step function, char* context, uint32_t warp, uint32_t lane) const {
+  template <auto function>
+  auto step(char* context, uint32_t warp, uint32_t lane) const {
     return function(launch, arguments, arena, arena + cw_plan.arena_bytes, context, x, y, z, warp,
                     lane);
   }
@@ -85,7 +85,7 @@ void run_warps(const Block& block) {
       if (cw_plan.cuts != 0 && (ready >> warp & 1) == 0) continue;
       char* context = block.context(warp);
       const uint32_t lanes = cw_plan.cuts != 0 ? live[warp] : block.lanes_of(warp);
-      live[warp] = block.step(cw_step_warp, context, warp, lanes);
+      live[warp] = block.step<cw_step_warp>(context, warp, lanes);
       const bool took_turn = cw_plan.cuts > cw_plan.barriers && live[warp] != 0 &&
                              *reinterpret_cast<uint32_t*>(context) > cw_plan.barriers;
       if (took_turn) continue;
@@ -112,7 +112,7 @@ class LooseWarp {
       for (uint32_t lanes = lanes_with(Wait::none); lanes != 0; lanes &= lanes - 1) {
         const uint32_t lane = __builtin_ctz(lanes);
         thread(lane).wait = Wait::finished;
-        block_.step(cw_step_thread, reinterpret_cast<char*>(&thread(lane)), warp_, lane);
+        block_.step<cw_step_thread>(reinterpret_cast<char*>(&thread(lane)), warp_, lane);
       }
     } while (release_complete_groups() || release_earliest_group());
     return lanes_with(Wait::turn) != 0;
@@ -204,7 +204,7 @@ class LooseWarp {
 void run_threads(const Block& block) {
   if (cw_plan.cuts == 0) {
     for (uint32_t index = 0; index < block.threads; ++index) {
-      block.step(cw_step_thread, nullptr, index / 32, index % 32);
+      block.step<cw_step_thread>(nullptr, index / 32, index % 32);
     }
     return;
   }
