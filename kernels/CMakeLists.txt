@@ -13,11 +13,8 @@ target_include_directories(crosswarp_kernel_sources
 target_link_libraries(crosswarp_internal PRIVATE crosswarp_kernel_sources)
 crosswarp_embed_files(crosswarp_kernel_sources kernel_sources FILES
   gemm/gemm_combine.cu
-<<<<<<< Updated upstream
   gemm/gemm_serial.cu
-=======
   gemm/gemm_panels.cu
->>>>>>> Stashed changes
   gemm/gemm_tiled.cu
   pack.cuh
   reduce/add_up.cu
