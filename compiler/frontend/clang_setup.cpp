@@ -59,6 +59,7 @@ constexpr const char* cuda_options[] = {
     "-Wno-unknown-cuda-version",
     "-D__linux__=1",
     "-D__unix__=1",
+    "-D__cw_launch=__cw_unsupported(\"dynamic parallelism\")",
     "-U__CUDA_ARCH__",
     "-includecrosswarp/cuda_prelude.h",
 };

@@ -16,6 +16,9 @@ namespace crosswarp::compiler {
 /// The folder in which source sees the request's headers in memory.
 inline constexpr std::string_view memory_folder = "/crosswarp-headers/";
 
+/// A macro that refuses dynamic parallelism, and is no longer than the shortest launch.
+inline constexpr std::string_view launch_marker = "__cw_launch";
+
 /// Gives `clang`, which has its diagnostics already, an invocation and a file system. `files` must
 /// hold the main file, and outlive it.
 void set_up_clang(clang::CompilerInstance& clang, const protocol::ParseRequest& request,

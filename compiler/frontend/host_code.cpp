@@ -5,6 +5,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
+#include "compiler/frontend/clang_setup.hpp"
+
 namespace crosswarp::compiler {
 namespace {
 
@@ -21,6 +23,16 @@ bool closes(const clang::Token& token) {
 /// Whether the parentheses after `token` are something other than a function's parameters.
 bool takes_operand(const clang::Token& token) {
   return token.isOneOf(tok::kw___attribute, tok::kw_alignas, tok::kw___declspec, tok::kw_decltype);
+}
+
+void blank(std::span<char> text) {
+  std::ranges::replace_if(text, [](char letter) { return letter != '\n'; }, ' ');
+}
+
+/// How many template argument lists `token` opens; negative for those that it closes.
+int angles(const clang::Token& token) {
+  return token.is(tok::less) - token.is(tok::greater) - 2 * token.is(tok::greatergreater) -
+         3 * token.is(tok::greatergreatergreater);
 }
 
 }  // namespace
@@ -50,8 +62,7 @@ std::size_t HostCode::after_template_head(std::size_t keyword) const {
   if (index == tokens.size() || tokens[index].isNot(tok::less)) return index;
   for (int depth = 0; index < tokens.size() && tokens[index].isNot(tok::semi);) {
     const clang::Token& token = tokens[index];
-    depth += token.is(tok::less) - token.is(tok::greater) - 2 * token.is(tok::greatergreater) -
-             3 * token.is(tok::greatergreatergreater);
+    depth += angles(token);
     index = opens(token) ? after_group(index) : index + 1;
     if (depth <= 0) break;
   }
@@ -147,6 +158,18 @@ std::optional<std::size_t> HostCode::index_of(clang::SourceLocation place) const
   return std::nullopt;
 }
 
+/// The editable text from one token to another, with the whole of any macro that they come from.
+std::span<char> HostCode::text_of(std::size_t first, std::size_t last) {
+  const clang::SourceLocation start = sources.getExpansionLoc(tokens[first].getLocation());
+  const clang::SourceLocation stop = sources.getExpansionRange(tokens[last].getLocation()).getEnd();
+  const auto [file, begin] = sources.getDecomposedLoc(start);
+  const unsigned end = sources.getFileOffset(stop) + clang::Lexer::MeasureTokenLength(stop, sources, language);
+  const clang::OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+  if (!entry || sources.getFileID(stop) != file) return {};
+  std::string& text = files.try_emplace(entry->getName().str(), sources.getBufferData(file)).first->second;
+  return end <= text.size() ? std::span(text).subspan(begin, end - begin) : std::span<char>();
+}
+
 bool HostCode::erase(const Declaration& declaration) {
   const auto origin = [&](std::size_t index) {
     return sources.getExpansionLoc(tokens[index].getLocation());
@@ -157,17 +180,9 @@ bool HostCode::erase(const Declaration& declaration) {
     return false;
   }
   for (std::size_t index = declaration.begin; index < declaration.end; ++index) {
-    const clang::CharSourceRange range = sources.getExpansionRange(tokens[index].getLocation());
-    const auto [file, begin] = sources.getDecomposedLoc(range.getBegin());
-    const unsigned end = sources.getFileOffset(range.getEnd()) +
-                         clang::Lexer::MeasureTokenLength(range.getEnd(), sources, language);
-    const clang::OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
-    if (!entry) return false;
-    std::string& text =
-        files.try_emplace(entry->getName().str(), sources.getBufferData(file)).first->second;
-    for (std::size_t at = begin; at < end && at < text.size(); ++at) {
-      if (text[at] != '\n') text[at] = ' ';
-    }
+    const std::span<char> text = text_of(index, index);
+    if (text.empty()) return false;
+    blank(text);
   }
   return true;
 }
@@ -180,6 +195,39 @@ bool HostCode::remove(clang::SourceLocation place, std::vector<std::string>& nam
     if (tokens[at].is(tok::identifier))
       names.push_back(tokens[at].getIdentifierInfo()->getName().str());
   }
+  return true;
+}
+
+/// The start of the qualified name, with its template arguments, that ends before `index`.
+std::size_t HostCode::callee_before(std::size_t index) const {
+  int depth = 0;
+  while (index > 0) {
+    const clang::Token& token = tokens[--index];
+    depth += angles(token);
+    if (depth < 0 || token.isOneOf(tok::less, tok::coloncolon)) continue;
+    if (token.isNot(tok::identifier)) return index + 1;
+    if (index == 0 || tokens[index - 1].isNot(tok::coloncolon)) break;
+  }
+  return index;
+}
+
+bool HostCode::replace_launch(clang::SourceLocation place) {
+  const auto seek = [&](std::size_t index, tok::TokenKind kind) {
+    while (index < tokens.size() && !tokens[index].isOneOf(kind, tok::semi, tok::l_brace)) ++index;
+    return index < tokens.size() && tokens[index].is(kind) ? index : tokens.size();
+  };
+  std::size_t start = index_of(place).value_or(0);
+  while (start > 0 && !tokens[start - 1].isOneOf(tok::semi, tok::l_brace, tok::r_brace)) --start;
+  const std::size_t opening = seek(start, tok::lesslessless);
+  const std::size_t closing = seek(opening, tok::greatergreatergreater);
+  if (start == 0 || closing + 1 >= tokens.size()) return false;
+
+  const std::span<char> text = text_of(callee_before(opening), after_group(closing + 1) - 1);
+  const std::size_t lines = std::ranges::count(text, '\n');
+  if (text.size() < launch_marker.size() + lines) return false;
+  std::ranges::fill(text, ' ');
+  std::ranges::fill(text.last(lines), '\n');
+  std::ranges::copy(launch_marker, text.begin());
   return true;
 }
 

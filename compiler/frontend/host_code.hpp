@@ -5,6 +5,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,9 @@ class HostCode {
   /// Removes the declaration around `place` and lists its identifiers, unless it is device code.
   bool remove(clang::SourceLocation place, std::vector<std::string>& names);
 
+  /// If `place` is in a statement that launches a kernel, puts `launch_marker` in the launch's place.
+  bool replace_launch(clang::SourceLocation place);
+
  private:
   /// Tokens [begin, end), of which a namespace's or class's members are [body_begin, body_end).
   struct Declaration {
@@ -46,6 +50,8 @@ class HostCode {
                                               std::size_t limit) const;
   std::optional<std::size_t> index_of(clang::SourceLocation place) const;
   bool is_device_code(std::size_t begin, std::size_t end) const;
+  std::size_t callee_before(std::size_t index) const;
+  std::span<char> text_of(std::size_t first, std::size_t last);
   bool erase(const Declaration& declaration);
 
   llvm::ArrayRef<clang::Token> tokens;

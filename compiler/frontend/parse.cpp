@@ -99,17 +99,24 @@ protocol::ParsedProgram parse(const protocol::ParseRequest& request) {
   // This run saw the files as they are, and every later one sees a part of them.
   const std::vector<protocol::Dependency> dependencies = translation.program.dependencies;
 
+  const std::vector<SourceError> first_errors = translation.errors;
+
   for (int attempt = 1; !translation.errors.empty(); ++attempt) {
-    std::vector<SourceError> lasting;
-    for (const SourceError& error : translation.errors) {
+    const std::vector<SourceError>& errors = translation.errors;
+    const auto is_lasting = [](const SourceError& error) { return error.remedy == Remedy::none; };
+    if (attempt == most_attempts || llvm::all_of(errors, is_lasting)) {
+      // An error that was there from the start owes nothing to a removal.
+      const auto is_same = [&](const SourceError& first) { return first.log == errors[0].log; };
+      if (llvm::any_of(first_errors, is_same)) removed.clear();
+      report(errors, removed, translation.missing_headers);
+    }
+    for (const SourceError& error : errors) {
       if (error.remedy == Remedy::edited) removed.push_back(error);
-      if (error.remedy == Remedy::none || attempt == most_attempts) lasting.push_back(error);
       if (error.remedy == Remedy::drop_instance) {
         instance.clear();
         instance_log += error.log;
       }
     }
-    if (!lasting.empty()) report(lasting, removed, translation.missing_headers);
     translation = translate(request, translation.edited_files, instance);
   }
 

@@ -187,8 +187,8 @@ class TranslateAction : public clang::ASTFrontendAction {
     for (LocatedError& located : diagnostics.errors) {
       if (is_in_instance(located.place)) {
         located.error.remedy = Remedy::drop_instance;
-      } else if (!is_mistake && !is_in_instance(located.origin) &&
-                 host_code.remove(located.origin, located.error.removed_names)) {
+      } else if (!is_mistake && (host_code.remove(located.origin, located.error.removed_names) ||
+                                 host_code.replace_launch(located.place))) {
         located.error.remedy = Remedy::edited;
       }
     }

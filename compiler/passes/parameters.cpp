@@ -12,6 +12,9 @@
 namespace crosswarp::compiler {
 namespace {
 
+/// Remembers a `restrict` that is set aside until the kernel is known only to read through it.
+constexpr llvm::StringLiteral restrict_attribute = "crosswarp-restrict";
+
 /// With `through_joins`, the pointer may also meet others in a phi or select.
 bool has_only_readers(const llvm::Value& pointer, bool through_joins) {
   llvm::SmallVector<const llvm::Value*> pending{&pointer};
@@ -38,7 +41,7 @@ bool synchronises(const llvm::Instruction& instruction) {
 }
 
 void copy_to_private(llvm::Argument& parameter) {
-  llvm::IRBuilder<> builder(&parameter.getParent()->getEntryBlock().front());
+  llvm::IRBuilder<> builder(&*parameter.getParent()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   llvm::Type* type = parameter.getParamByValType();
   const llvm::Align alignment = parameter.getParamAlign().valueOrOne();
   llvm::AllocaInst* copy = builder.CreateAlloca(type);
@@ -68,8 +71,12 @@ Passing passing_of(const llvm::Argument& parameter) {
   } else if (type->isPointerTy() && type->getPointerAddressSpace() == shared_space) {
     type = llvm::Type::getInt32Ty(context);
   } else if (type->isPointerTy()) {
-    for (const auto kind : {llvm::Attribute::NoAlias, llvm::Attribute::ReadOnly}) {
-      if (parameter.hasAttribute(kind)) attributes.addAttribute(kind);
+    const bool is_read_only = is_only_read(parameter);
+    const bool was_restrict = parameter.getParent()->getAttributes().hasParamAttr(
+        parameter.getArgNo(), restrict_attribute);
+    if (is_read_only) attributes.addAttribute(llvm::Attribute::ReadOnly);
+    if (parameter.hasNoAliasAttr() || (was_restrict && is_read_only)) {
+      attributes.addAttribute(llvm::Attribute::NoAlias);
     }
     type = llvm::PointerType::get(context, global_space);
   }
@@ -95,10 +102,9 @@ void guard_parameters(llvm::Function& kernel) {
   for (llvm::Argument& parameter : kernel.args()) {
     if (!parameter.getType()->isPointerTy()) continue;
     if (parameter.hasByValAttr() && !has_only_readers(parameter, false)) copy_to_private(parameter);
-    if (is_only_read(parameter)) {
-      parameter.addAttr(llvm::Attribute::ReadOnly);
-    } else if (threads_cooperate) {
+    if (threads_cooperate && parameter.hasNoAliasAttr() && !is_only_read(parameter)) {
       parameter.removeAttr(llvm::Attribute::NoAlias);
+      parameter.addAttr(llvm::Attribute::get(kernel.getContext(), restrict_attribute));
     }
   }
 }

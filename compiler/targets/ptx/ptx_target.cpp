@@ -1,7 +1,11 @@
 // The PTX target: a portable kernel through LLVM's NVPTX back end.
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/CommandLine.h>
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/globals.hpp"
@@ -32,6 +36,31 @@ void link_libdevice(llvm::Module& module) {
   const auto found = embedded::math_libraries().find("libdevice.10.bc");
   if (found != embedded::math_libraries().end())
     link_library(module, found->second, name_in_libdevice);
+}
+
+/// An invariant load becomes ld.global.nc. The back end's own search gives up on long chains.
+void mark_read_only_loads(llvm::Function& kernel) {
+  const auto is_read_only = [](const llvm::Value* object) {
+    const auto* parameter = llvm::dyn_cast<llvm::Argument>(object);
+    return parameter && parameter->hasNoAliasAttr() && parameter->onlyReadsMemory();
+  };
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+    if (!load || load->getPointerAddressSpace() != global_space) continue;
+    llvm::SmallVector<const llvm::Value*> objects;
+    llvm::getUnderlyingObjects(load->getPointerOperand(), objects, nullptr, /*MaxLookup=*/0);
+    if (!llvm::all_of(objects, is_read_only)) continue;
+    load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(kernel.getContext(), {}));
+  }
+}
+
+void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
+  // This pass takes vector loads apart, and the back end cannot always join them again.
+  auto& keeps_vector_loads = *static_cast<llvm::cl::opt<bool>*>(
+      llvm::cl::getRegisteredOptions().lookup("disable-vector-combine"));
+  keeps_vector_loads = true;
+  run_passes(module, "default<O3>", &machine);
+  keeps_vector_loads = false;
 }
 
 void annotate(llvm::Function& kernel, llvm::StringRef key, std::uint32_t value) {
@@ -111,7 +140,8 @@ protocol::KernelCode build_for_ptx(const PortableKernel& kernel,
   if (!request.debug) llvm::StripDebugInfo(module);
   verify(module, "lowering to NVVM");
 
-  run_passes(module, "default<O3>", machine.get());
+  optimise(module, *machine);
+  mark_read_only_loads(kernel.function);
   // Lets the PTX of several kernels be joined into one module.
   for (llvm::GlobalVariable& global : module.globals()) {
     if (!global.isDeclaration()) global.setName(code.entry + "_data");

@@ -1,0 +1,77 @@
+// Whole .cu files: host code is ignored, and never changes what device code means.
+#include <doctest/doctest.h>
+
+#include "tests/compiler/compile_source.hpp"
+
+namespace crosswarp::tests {
+namespace {
+
+using doctest::Contains;
+
+TEST_CASE("host code may use headers and types that are not here") {
+  const auto program = parsed({R"(
+    #include <cublas_v2.h>
+    #include "elsewhere/timer.h"
+    static cublasHandle_t handle = nullptr;
+    typedef host::List<host::Pair<int, float>> Pairs;
+    Pairs first, second{1, 2};
+    namespace app {
+    template <typename T, typename = host::Void<T>> struct Holder : host::Base<T> { Pairs pairs; };
+    extern "C" { Timer start(Pairs& pairs) { return {}; } __global__ void k(int* x) { *x = 1; } }
+    Session::Session() : ready{true}, count(0) { app::k<<<1, 32>>>(nullptr); }
+    }
+    TEST_SUITE(Kernels, run) { throw host::Error(); }
+    __global__ void after(float* x) { register float y = *x; int narrow[] = {y}; *x = narrow[0]; }
+    int main() { try { host::out << "done"; } catch (...) {} })"});
+  REQUIRE(program.kernels.size() == 2);
+  CHECK(program.kernels[0].name == "app::k");
+  CHECK(program.kernels[1].name == "after");
+}
+
+TEST_CASE("a class keeps its layout and device functions when it loses a host function") {
+  const auto program = parsed({R"(
+    #include <absent_stream>
+    class Point {
+     public:
+      void print(host::Stream& out) const { out << x; }
+      friend host::Stream& operator<<(host::Stream&, Point);
+      __device__ float sum() const { return x + y; }
+      float x, y;
+    };
+    __global__ void k(Point point, float* out) { *out = point.sum(); })"});
+  CHECK(program.kernels.at(0).parameters[0].type.size == 8);
+}
+
+TEST_CASE("device code that needs a broken declaration fails, with the cause and the header") {
+  for (const char* declaration : {"typedef RandomState State;", "struct State { int a; RandomState b; };",
+                                  "struct State { int a; RandomState (*b)(); };"}) {
+    const auto failure = failure_of({.source = std::string("#include <random_kernel.h>\n") + declaration +
+                                               "\n__global__ void k(int* x) { *x = sizeof(State); }",
+                                     .name = "k.cu"});
+    CHECK(failure.message.c_str() == Contains("k.cu:3: "));
+    CHECK(failure.message.c_str() == Contains("after k.cu:2: unknown type name 'RandomState'"));
+    CHECK(failure.message.c_str() == Contains("random_kernel.h"));
+  }
+}
+
+TEST_CASE("mistakes are not taken for host code") {
+  CHECK(failure_of({"__globl__ void k() {}"}).message.c_str() == Contains("__globl__"));
+  CHECK(failure_of({"struct A { int x }; __global__ void k() {}"}).message.c_str() == Contains("expected ';'"));
+  CHECK(failure_of({"#error too old\n__global__ void k() {}"}).message.c_str() == Contains("too old"));
+  CHECK(failure_of({"#include <absent.h>\n__device__ int f() { return g(); } __global__ void k() {}"})
+            .message.c_str() == Contains("undeclared identifier 'g'"));
+}
+
+TEST_CASE("a launch in device code refuses that kernel alone") {
+  const std::string source = R"(__global__ void child(int* x) { *x = 1; }
+    __global__ void parent(int* x) {
+      if (x) child<<<1, (2 > 1) + 31>>>(x);
+    })";
+  CHECK(count_of(portable_text({.source = source, .instance = "child"}), "store i32 1") == 1);
+  const auto failure = failure_of({.source = source, .name = "k.cu", .instance = "parent"});
+  CHECK(failure.kind == protocol::FailureKind::unsupported);
+  CHECK(failure.message == "k.cu:3: dynamic parallelism is not available");
+}
+
+}  // namespace
+}  // namespace crosswarp::tests
