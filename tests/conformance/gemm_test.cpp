@@ -1,0 +1,276 @@
+// cw::gemm with both providers, and every row of its tuning table.
+#include <fmt/core.h>
+
+#include <crosswarp/gemm.hpp>
+
+#include <cmath>
+#include <future>
+#include <latch>
+#include <limits>
+
+#include "kernels/gemm/tuning.hpp"
+#include "kernels/sources.hpp"
+#include "tests/conformance/library_fixtures.hpp"
+
+namespace crosswarp::conformance {
+namespace {
+
+constexpr Storage transposed{.transposed = true};
+constexpr Storage ragged{.padding = 3, .offset = 1};
+
+/// Equal, but for the sign of a zero.
+constexpr Tolerance exactly{.absolute = 1e-30};
+
+struct Case {
+  std::size_t m, n, k;
+  Storage a, b, c;
+  std::size_t batch = 1;
+  double alpha = 1, beta = 0;
+};
+
+template <typename T>
+using Gemm = std::function<void(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c)>;
+
+/// Small whole numbers make the product exact in any order. NaN surrounds the inputs, and fills
+/// whatever must not be read.
+template <typename T>
+void check_product(Rig& rig, const Case& test, const Gemm<T>& run) {
+  INFO(fmt::format("{} x {} x {} of {}, batch {}, transposed {:d}{:d}{:d}, padded {}", test.m,
+                   test.n, test.k, name_of(scalar_of<T>()), test.batch, test.a.transposed,
+                   test.b.transposed, test.c.transposed, test.a.padding));
+  constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+  std::uint64_t state = 1;
+  const auto small = [&] { return static_cast<T>(next_random(state) % 9) - 4; };
+  HostMatrices<T> a(test.m, test.k, test.batch, test.a, nan);
+  HostMatrices<T> b(test.k, test.n, test.batch, test.b, nan);
+  HostMatrices<T> c(test.m, test.n, test.batch, test.c, poison<T>());
+  if (test.alpha != 0) {
+    a.assign(small);
+    b.assign(small);
+  }
+  c.assign([&] { return test.beta == 0 ? nan : small(); });
+
+  const Buffer<T> result = rig.upload(c.values);
+  run(a.view(rig.upload(a.values)), b.view(rig.upload(b.values)), c.view(result));
+
+  for (std::size_t matrix = 0; matrix < test.batch; ++matrix) {
+    for (std::size_t i = 0; i < test.m; ++i) {
+      for (std::size_t j = 0; j < test.n; ++j) {
+        double sum = test.beta == 0 ? 0 : test.beta * c.at(matrix, i, j);
+        for (std::size_t p = 0; p < test.k && test.alpha != 0; ++p) {
+          sum += test.alpha * a.at(matrix, i, p) * b.at(matrix, p, j);
+        }
+        c.at(matrix, i, j) = static_cast<T>(sum);
+      }
+    }
+  }
+  rig.expect(result, c.values, exactly);
+}
+
+std::vector<Provider> providers(const Rig& rig) {
+  if (!rig.has(!vendor_blas_name(rig.device).empty(), "the vendor's BLAS"))
+    return {Provider::shared};
+  return {Provider::shared, Provider::vendor};
+}
+
+template <typename T = float>
+void check_cases(Rig& rig, std::initializer_list<Case> cases) {
+  for (const Provider provider : providers(rig)) {
+    INFO("vendor: ", provider == Provider::vendor);
+    for (const Case& test : cases) {
+      check_product<T>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
+        gemm(rig.queue, a, b, c, {.alpha = test.alpha, .beta = test.beta, .provider = provider});
+      });
+    }
+  }
+}
+
+// This comes first, while nothing has been compiled or loaded.
+TEST_CASE("eight threads start their first gemm together, on all devices") {
+  const std::vector<Device>& all = tested_devices();
+  std::latch start(8);
+  std::vector<std::future<std::vector<float>>> products;
+  for (std::size_t thread = 0; thread < 8; ++thread) {
+    products.push_back(std::async(std::launch::async, [&, thread] {
+      start.arrive_and_wait();
+      const Queue queue(all[thread / 2 % all.size()]);
+      const Matrix a(queue.upload(std::vector<float>{1, 2, 3, 4}), 2, 2);
+      const Buffer<float> c(queue.device(), 4);
+      const bool vendor = thread % 2 == 1 && !vendor_blas_name(queue.device()).empty();
+      gemm(queue, a, a, Matrix(c, 2, 2),
+           {.provider = vendor ? Provider::vendor : Provider::shared});
+      return queue.download(c);
+    }));
+  }
+  for (auto& product : products) expect_values(product.get(), {7, 10, 15, 22});
+}
+
+DEVICE_TEST("gemm is right at any size, and with beta = 0 no NaN of C survives") {
+  check_cases(rig, {{1, 1, 1},
+                    {1, 67, 5},
+                    {67, 1, 5},
+                    {3, 5, 1},
+                    {31, 33, 17},
+                    {64, 128, 32},
+                    {sized(261, 35), sized(259, 33), sized(300, 20)}});
+}
+
+DEVICE_TEST("gemm takes transposes, offsets and leading dimensions, and leaves padding alone") {
+  constexpr Storage ragged_transposed{true, 5, 3};
+  constexpr Storage in_fours{false, 4, 8};
+  check_cases(rig, {{37, 45, 19, ragged, ragged, ragged, 1, 2, -3},
+                    {37, 45, 19, ragged_transposed, ragged, ragged},
+                    {37, 45, 19, ragged, ragged_transposed, ragged, 1, -1, 1},
+                    {37, 45, 19, ragged, ragged, ragged_transposed, 1, 0.5, 0.25},
+                    {37, 45, 19, transposed, ragged, transposed},
+                    {36, 44, 20, in_fours, in_fours, in_fours, 1, 2, 1},
+                    {36, 44, 20, transposed, transposed, in_fours},
+                    {36, 44, 20, in_fours, in_fours, {.offset = 2}}});
+}
+
+DEVICE_TEST("gemm of doubles is right") {
+  if (!rig.has(rig.device.capabilities().fp64, "fp64")) return;
+  check_cases<double>(rig, {{67, 35, 150, ragged, ragged, ragged, 1, 1 + 0x1p-30, -2}});
+}
+
+DEVICE_TEST("gemm runs a batch, in which one A or B may serve all") {
+  check_cases(rig, {{9, 35, 7, ragged, ragged, ragged, 5, 2, 1},
+                    {9, 35, 7, {.single = true}, ragged, {}, 3},
+                    {9, 35, 7, ragged, {.single = true}, transposed, 3}});
+}
+
+DEVICE_TEST("gemm takes a batch of 70,000, and matrices with millions of rows or columns") {
+  const std::size_t many = sized(2'200'001, 301);
+  for (const Case& test : {Case{.m = 2, .n = 3, .k = 2, .batch = sized(70'000, 7)},
+                           Case{many, 1, 1}, Case{1, many, 1}}) {
+    check_product<float>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
+      gemm(rig.queue, a, b, c, {.provider = Provider::shared});
+    });
+  }
+}
+
+DEVICE_TEST("gemm is right when k is long and C is small") {
+  check_cases(rig, {{3, 5, 4096},
+                    {7, 9, sized(50'021, 1031), ragged, ragged, ragged, 1, 2, -1},
+                    {7, 9, 2051, ragged, ragged, transposed}});
+}
+
+DEVICE_TEST("gemm with k = 0 or alpha = 0 scales C, and with an empty C does nothing") {
+  check_cases(rig, {{5, 70, 0, {}, {}, ragged, 3, 1, 2},
+                    {5, 70, 0, {}, {}, transposed, 1, INFINITY, 0},
+                    {5, 70, 0, {}, {}, ragged, 1, 1, 1},
+                    {5, 70, 9, {}, {}, ragged, 1, 0, -2},
+                    {0, 4, 4},
+                    {4, 0, 4},
+                    {0, 0, 0},
+                    {.m = 4, .n = 4, .k = 4, .batch = 0}});
+}
+
+DEVICE_TEST("gemm keeps all of a float's precision") {
+  // With an identity, any narrower multiplication would drop the low bits.
+  constexpr std::size_t side = 65;
+  const auto values = random_values<float>(side * side, 1, 2);
+  const Buffer<const float> a = rig.upload(values);
+  const auto identity =
+      rig.upload(tabulate<float>(side * side, [](int i) { return i % (side + 1) == 0; }));
+  for (const Provider provider : providers(rig)) {
+    const auto c = rig.output<float>(side * side);
+    gemm(rig.queue, Matrix(a, side, side), Matrix(identity, side, side), Matrix(c, side, side),
+         {.provider = provider});
+    rig.expect(c, values);
+  }
+}
+
+DEVICE_TEST("gemm updates one block of a matrix from its other blocks") {
+  // The lower right element of each 2 x 2 matrix loses the product of its two neighbours.
+  const auto all = rig.upload<float>({9, 2, 3, 10, 9, 4, 5, 30});
+  const auto block = [&](std::size_t first) {
+    return Matrix(all.slice(first, 8 - first), 1, 1).ld(2).batched(2, 4);
+  };
+  gemm(rig.queue, block(2), block(1), block(3),
+       {.alpha = -1, .beta = 1, .provider = Provider::shared});
+  rig.expect(all, {9, 2, 3, 4, 9, 4, 5, 10});
+}
+
+DEVICE_TEST("gemm reaches elements past 2^31") {
+  constexpr std::size_t far = (std::size_t{1} << 31) + 3;
+  const auto zeros = VastZeros::make(rig, (far + 7) * sizeof(float));
+  if (!zeros) return;
+  const auto all = zeros->as<float>();
+  const auto block = [&](std::size_t first) {
+    return Matrix(all.slice(first, far + 2), 2, 2).ld(far);
+  };
+  rig.queue.write(all.slice(0, 4), std::vector<float>{1, 2, 5, 6});
+  rig.queue.write(all.slice(far, 4), std::vector<float>{3, 4, 7, 8});
+  gemm(rig.queue, block(0), block(2), block(4), {.provider = Provider::shared});
+  rig.expect(all.slice(4, 3), {19, 22, 0});
+  rig.expect(all.slice(far + 4, 3), {43, 50, 0});
+}
+
+DEVICE_TEST("gemm names what is wrong with its operands, and writes nothing") {
+  const Matrix a(rig.upload(std::vector<float>(12, 1)), 3, 4);
+  const Matrix b(rig.upload(std::vector<float>(20, 1)), 4, 5);
+  const auto out = rig.output<float>(30);
+  const Matrix c(out, 3, 5);
+  const auto refuses = [&](const auto& x, const auto& y, const auto& z, const char* message) {
+    CHECK_THROWS_WITH_AS(gemm(rig.queue, x, y, z), doctest::Contains(message), Error);
+  };
+  refuses(a, b.transposed(), c, "gemm: A is 3 x 4, so B must have 4 rows, but it is 5 x 4");
+  refuses(a, b, c.transposed(), "C must be 3 x 5, but it is 5 x 3");
+  refuses(a.ld(3), b, c, "A has stored rows of 4 elements, but a leading dimension of 3");
+  refuses(a, b.ld(6), c, "B (4 x 5, leading dimension 6) spans 23 elements, but its buffer has 20");
+  refuses(a, b, c.batched(3, 15), "spans 45 elements, but its buffer has 30");
+  refuses(a, b, c.ld(std::size_t{1} << 63), "spans more than 2^64 elements");
+  refuses(a.batched(3, 0), b, c.batched(2, 15), "A is a batch of 3, but C is a batch of 2");
+  refuses(a, b, c.batched(2, 14), "the matrices of C (3 x 5, leading dimension 5) overlap");
+  refuses(a, Matrix(out.slice(10, 20), 4, 5), c, "C overlaps B");
+  rig.expect(out, std::vector(30, poison<float>()));
+}
+
+/// Launches a row's kernel as the table describes it, on a tile and a bit each way.
+template <typename T>
+void check_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
+  const bool aligned = row.alignment != 0 && (variant & 4) == 0;
+  const auto storage = [&](bool flipped) { return Storage{flipped, aligned ? 16u : 3u}; };
+  const std::size_t bit = aligned ? 16 : 13;
+  const Case test{row.tile_m + bit,
+                  row.tile_n + bit,
+                  32 + bit + (aligned ? 4 : 0),
+                  storage(variant & 1),
+                  storage(variant & 2),
+                  storage(false),
+                  2,
+                  2,
+                  -1};
+  const std::string name =
+      fmt::format("{}<{}, {}, {}, {}, {}>", row.kernel, name_of(row.scalar), test.a.transposed,
+                  test.b.transposed, aligned, row.arguments);
+  INFO(name);
+  const Kernel kernel = kernels::embedded_program(rig.device, "gemm", row.kernel).kernel(name);
+  if (!can_run(rig, kernel, row.block)) return;
+  const auto tiles = [](std::size_t extent, std::size_t tile) {
+    return (extent + tile - 1) / tile;
+  };
+  const std::size_t blocks = tiles(test.m, row.tile_m) * tiles(test.n, row.tile_n) * test.batch;
+  check_product<T>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
+    rig.launch(kernel, {.grid = blocks, .block = row.block}, 0, test.m, test.n, test.k, test.alpha,
+               a.buffer(), a.layout().ld, a.layout().stride, b.buffer(), b.layout().ld,
+               b.layout().stride, test.beta, c.buffer(), c.layout().ld, c.layout().stride);
+  });
+}
+
+DEVICE_TEST("every row of the GEMM table is right, whichever device it is tuned for") {
+  // The rows take turns at the eight combinations of transposes and alignment.
+  std::size_t variant = 0;
+  for (const kernels::GemmTiling& row : kernels::gemm_tilings) {
+    if (row.scalar == Scalar::f32) {
+      check_row<float>(rig, row, variant);
+    } else if (rig.has(rig.device.capabilities().fp64, "fp64")) {
+      check_row<double>(rig, row, variant);
+    }
+    variant += 3;
+  }
+}
+
+}  // namespace
+}  // namespace crosswarp::conformance
