@@ -1,0 +1,23 @@
+# Tests of the programs that users run: the command and the samples.
+find_package(doctest REQUIRED)
+
+add_executable(crosswarp-cli-tests
+  main.cpp
+  workspace.cpp
+  agreement_test.cpp
+  compile_test.cpp
+  npy_test.cpp
+  numbers_test.cpp
+  run_test.cpp
+  usage_test.cpp)
+target_link_libraries(crosswarp-cli-tests PRIVATE
+  crosswarp_cli_data doctest::doctest nlohmann_json::nlohmann_json)
+target_compile_definitions(crosswarp-cli-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(crosswarp-cli-tests PRIVATE -O0)
+crosswarp_embed_files(crosswarp-cli-tests cli_test_kernels FILES arguments.cu local_sum.cl)
+add_dependencies(crosswarp-cli-tests crosswarp_cli)
+if(CROSSWARP_BUILD_SAMPLES)
+  target_sources(crosswarp-cli-tests PRIVATE samples_test.cpp)
+  add_test(NAME samples COMMAND crosswarp-cli-tests --test-suite=samples)
+endif()
+add_test(NAME cli COMMAND crosswarp-cli-tests --test-suite-exclude=samples)

@@ -1,0 +1,51 @@
+// The samples, run from another folder on each device.
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+#include "tests/cli/workspace.hpp"
+
+namespace crosswarp::cli {
+namespace {
+
+/// Those of CROSSWARP_TEST_DEVICES, or else the CPU.
+std::vector<std::string> device_specs() {
+  const char* const list = std::getenv("CROSSWARP_TEST_DEVICES");
+  std::istringstream text(list && *list ? list : "cpu");
+  std::vector<std::string> specs;
+  for (std::string spec; std::getline(text, spec, ',');) specs.push_back(spec);
+  return specs;
+}
+
+std::string output_of(const std::string& command) {
+  const Outcome outcome = Workspace().shell(command);
+  INFO(command, "\n", outcome.output, outcome.errors);
+  CHECK(outcome.status == 0);
+  return outcome.output;
+}
+
+TEST_SUITE_BEGIN("samples");
+
+TEST_CASE("each sample finds its result right") {
+  for (const std::string& spec : device_specs()) {
+    check_mentions(output_of("matrix_add " + spec), "400 of 400");
+    check_mentions(output_of("tiled_product " + spec), "is right");
+    check_mentions(output_of("reduction " + spec), "7485.4");
+    const std::string ids = output_of("print_ids " + spec);
+    CHECK(std::ranges::count(ids, '\n') == 512 + 1);
+    check_mentions(ids, "block 3, thread 127: id 511\n");
+  }
+  check_mentions(output_of("every_device"), "The boards are the same.");
+}
+
+TEST_CASE("a sample names a device that is missing") {
+  const Outcome outcome = Workspace().shell("matrix_add abacus");
+  CHECK(outcome.status == 1);
+  check_mentions(outcome.errors, "abacus");
+}
+
+TEST_SUITE_END();
+
+}  // namespace
+}  // namespace crosswarp::cli
