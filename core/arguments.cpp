@@ -62,9 +62,9 @@ bool elements_fit(const Type& pointee, const Fields& buffer) {
   if (pointee.scalar == Scalar::none)
     return buffer.size == pointee.size || buffer.scalar == Scalar::u8;
   if (buffer.scalar != Scalar::none) return stands_for(buffer.scalar, pointee.scalar);
-  // A struct of the host may mirror a vector or a half.
-  const bool is_vector = pointee.size > size_of(pointee.scalar);
-  return (is_vector && buffer.size == pointee.size) ||
+  // What is no scalar on the host may mirror a vector, a pointer or a half.
+  const bool is_compound = pointee.size > size_of(pointee.scalar) || pointee.name.ends_with('*');
+  return (is_compound && buffer.size == pointee.size) ||
          (is_half(pointee.scalar) && buffer.size == 2);
 }
 

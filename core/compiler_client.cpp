@@ -27,6 +27,9 @@ bool is_current(const protocol::ParsedProgram& program) {
 
 bool is_current(const protocol::KernelCode&) { return true; }
 
+bool reads_files(const protocol::ParsedProgram& program) { return !program.dependencies.empty(); }
+bool reads_files(const protocol::KernelCode&) { return false; }
+
 ErrorCode code_for(protocol::FailureKind kind) {
   switch (kind) {
     case protocol::FailureKind::source: return ErrorCode::compile_failed;
@@ -37,13 +40,17 @@ ErrorCode code_for(protocol::FailureKind kind) {
   return ErrorCode::internal;
 }
 
+/// `folder` is where the request's relative paths start. It joins the key only of a result that
+/// looked at files.
 template <typename Result>
-Result ask(std::string_view kind, const protocol::Request& request) {
+Result ask(std::string_view kind, const protocol::Request& request, const std::string& folder) {
   const CompilerProgram compiler = find_compiler();
   const std::string encoded = protocol::encode(request);
   const std::string key = compiler.build + encoded;
 
-  if (const auto entry = cache_load(kind, key)) {
+  std::optional<std::string> entry = cache_load(kind, key);
+  if (!entry && !folder.empty()) entry = cache_load(kind, key + folder);
+  if (entry) {
     auto cached = protocol::decode_reply(*entry);
     auto* result = cached ? std::get_if<Result>(&*cached) : nullptr;
     if (result != nullptr && is_current(*result)) return std::move(*result);
@@ -56,18 +63,20 @@ Result ask(std::string_view kind, const protocol::Request& request) {
   if (!std::holds_alternative<Result>(reply)) {
     throw CompileError(ErrorCode::internal, compiler.path + " answered another question", "");
   }
-  cache_store(kind, key, protocol::encode(reply));
+  cache_store(kind, reads_files(std::get<Result>(reply)) ? key + folder : key,
+              protocol::encode(reply));
   return std::get<Result>(std::move(reply));
 }
 
 }  // namespace
 
 protocol::ParsedProgram parse(const protocol::ParseRequest& request) {
-  return ask<protocol::ParsedProgram>("parse", request);
+  return ask<protocol::ParsedProgram>("parse", request,
+                                      request.name.starts_with('/') ? "" : absolute_path("."));
 }
 
 protocol::KernelCode build(const protocol::BuildRequest& request) {
-  return ask<protocol::KernelCode>("build", request);
+  return ask<protocol::KernelCode>("build", request, "");
 }
 
 }  // namespace crosswarp::core

@@ -25,13 +25,6 @@ protocol::Dialect dialect_for(Dialect chosen, std::string_view name, std::string
   return chosen == Dialect::opencl ? protocol::Dialect::opencl : protocol::Dialect::cuda;
 }
 
-std::string spell_offer(const protocol::ParsedProgram& program) {
-  std::vector<std::string> names;
-  for (const auto& kernel : program.kernels) names.push_back(kernel.name);
-  for (const auto& name : program.kernel_templates) names.push_back(name + "<...>");
-  return names.empty() ? "it has no kernels" : "its kernels are " + spell_list(names);
-}
-
 }  // namespace
 
 protocol::ParseRequest request_for_text(std::string_view text, const CompileOptions& options) {
@@ -86,39 +79,15 @@ std::shared_ptr<const protocol::ParsedProgram> ParsedSource::parse(
 }
 
 SourceKernel ParsedSource::find_kernel(std::string_view name) const {
-  const auto found = look_up(program_->kernels, name);
-  if (found.empty()) return instantiate(name);
-  if (found.size() == 1) return {program_, *found.front()};
-
-  // Overloads differ only in their symbols, so those serve as names too.
-  std::vector<std::string> choices;
-  for (const auto* kernel : found) choices.push_back(kernel->name + " as " + kernel->symbol);
-  throw CompileError(ErrorCode::not_found,
-                     fmt::format("{} has several kernels '{}'; ask for {}", request_.name, name,
-                                 spell_list(choices, ", or ")),
-                     "");
-}
-
-SourceKernel ParsedSource::instantiate(std::string_view name) const {
-  const auto by_symbol =
-      std::ranges::find(program_->kernels, name, &protocol::KernelSignature::symbol);
-  if (by_symbol != program_->kernels.end()) return {program_, *by_symbol};
-
-  std::string log;
-  if (!name.empty() && request_.dialect == protocol::Dialect::cuda) {
-    protocol::ParseRequest request = request_;
-    request.instance = name;
-    try {
-      const auto instance = parse(request);
-      if (instance->kernels.size() == 1) return {instance, instance->kernels.front()};
-    } catch (const CompileError& error) {
-      if (error.code() != ErrorCode::not_found) throw;
-      log = error.log().empty() ? error.what() : error.log();
-    }
+  if (const auto found = look_up(program_->kernels, name); found.size() == 1) {
+    return {program_, *found.front()};
   }
-  throw CompileError(
-      ErrorCode::not_found,
-      fmt::format("{} has no kernel '{}'; {}", request_.name, name, spell_offer(*program_)), log);
+  if (name.empty()) throw Error(ErrorCode::invalid_argument, "the kernel's name is empty");
+  // The compiler knows C++'s rules, and says what is on offer if they find nothing.
+  protocol::ParseRequest request = request_;
+  request.instance = name;
+  const auto instance = parse(request);
+  return {instance, instance->kernels.at(0)};
 }
 
 std::vector<SourceKernel> ParsedSource::kernels() const {

@@ -40,7 +40,6 @@ class ParsedSource {
   protocol::KernelCode build(const SourceKernel& kernel, std::optional<Dim3> block) const;
 
  private:
-  SourceKernel instantiate(std::string_view name) const;
   std::shared_ptr<const protocol::ParsedProgram> parse(const protocol::ParseRequest& request) const;
   [[noreturn]] void rethrow_naming_target(const CompileError& error) const;
 

@@ -1,6 +1,7 @@
 // The CPU as a device, and its options.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -10,6 +11,7 @@
 #include "backends/cpu/program.hpp"
 #include "backends/cpu/queue.hpp"
 #include "backends/cpu/scheduler.hpp"
+#include "backends/device_options.hpp"
 
 namespace crosswarp::backend {
 namespace cpu {
@@ -18,63 +20,47 @@ namespace {
 constexpr unsigned most_threads = 1024;
 
 struct InstructionSet {
-  std::string_view option;
   std::string_view architecture;
   unsigned vector_bytes;
 };
 
 /// By level, from 1.
-constexpr std::array<InstructionSet, 4> instruction_sets{{{"sse2", "x86-64", 16},
-                                                          {"sse4", "x86-64-v2", 16},
-                                                          {"avx2", "x86-64-v3", 32},
-                                                          {"avx512", "x86-64-v4", 64}}};
+constexpr std::array<InstructionSet, 4> instruction_sets{
+    {{"x86-64", 16}, {"x86-64-v2", 16}, {"x86-64-v3", 32}, {"x86-64-v4", 64}}};
 
 struct Settings {
-  unsigned threads = host().cores;
-  int level = host().level;
-  bool thread_at_a_time = false;
+  unsigned threads;
+  int level;
+  bool thread_at_a_time;
 };
 
-[[noreturn]] void refuse_option(std::string_view name, std::string_view value) {
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("cpu has no option {}={}; its options are threads=1..{}, "
-                          "isa=sse2|sse4|avx2|avx512 and executor=vector|thread",
-                          name, value, most_threads));
-}
-
-unsigned read_threads(std::string_view value) {
+unsigned read_threads(const Options& options) {
+  const auto given = options.find("threads");
+  if (given == options.end()) return std::min(host().cores, most_threads);
+  const std::string& text = given->second;
   unsigned threads = 0;
-  const char* end = value.data() + value.size();
-  const bool whole = std::from_chars(value.data(), end, threads).ptr == end;
-  if (!whole || threads == 0 || threads > most_threads) refuse_option("threads", value);
-  return threads;
+  const char* end = text.data() + text.size();
+  const bool whole = std::from_chars(text.data(), end, threads).ptr == end;
+  if (whole && threads >= 1 && threads <= most_threads) return threads;
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("the option threads takes 1 to {}, but got '{}'", most_threads, text));
 }
 
-int read_level(std::string_view value) {
-  for (int level = 1; level <= std::ssize(instruction_sets); ++level) {
-    if (instruction_sets.at(level - 1).option != value) continue;
-    if (level <= host().level) return level;
-    throw Error(ErrorCode::device_not_found,
-                fmt::format("cpu/isa={} is beyond this processor, which stops at {}", value,
-                            instruction_sets.at(host().level - 1).option));
-  }
-  refuse_option("isa", value);
+int read_level(const Options& options) {
+  const int level =
+      option_choice<int>(options, "isa", {{"sse2", 1}, {"sse4", 2}, {"avx2", 3}, {"avx512", 4}})
+          .value_or(host().level);
+  if (level <= host().level) return level;
+  throw Error(ErrorCode::device_not_found,
+              fmt::format("cpu/isa={} is beyond this processor, which stops at {}",
+                          options.at("isa"), instruction_sets.at(host().level - 1).architecture));
 }
 
 Settings read_settings(const Options& options) {
-  Settings settings;
-  for (const auto& [name, value] : options) {
-    if (name == "threads") {
-      settings.threads = read_threads(value);
-    } else if (name == "isa") {
-      settings.level = read_level(value);
-    } else if (name == "executor" && (value == "vector" || value == "thread")) {
-      settings.thread_at_a_time = value == "thread";
-    } else {
-      refuse_option(name, value);
-    }
-  }
-  return settings;
+  check_option_names("cpu", options, {"threads", "isa", "executor"});
+  const auto executor =
+      option_choice<bool>(options, "executor", {{"vector", false}, {"thread", true}});
+  return {read_threads(options), read_level(options), executor.value_or(false)};
 }
 
 Vendor vendor_of(std::string_view name) {

@@ -20,3 +20,7 @@ endforeach()
 add_test(NAME conformance.small_stack COMMAND sh -c "ulimit -s 256 && exec \"$0\" \"$@\""
   $<TARGET_FILE:crosswarp-conformance> barriers "--test-case=*16 KiB each*")
 set_tests_properties(conformance.small_stack PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+
+add_executable(crosswarp-process-probe process_probe.cpp)
+target_link_libraries(crosswarp-process-probe PRIVATE crosswarp::crosswarp)
+add_dependencies(crosswarp-conformance crosswarp-process-probe)

@@ -1,0 +1,113 @@
+// The cache's store, and the client of the compiler.
+#include "core/cache.hpp"
+
+#include <fcntl.h>
+
+#include <array>
+#include <csignal>
+
+#include "core/compiler_client.hpp"
+#include "tests/expect_error.hpp"
+#include "tests/temporary_folder.hpp"
+
+namespace crosswarp::tests {
+namespace {
+
+using core::cache_load;
+using core::cache_store;
+
+TEST_CASE("an entry is found by its kind and key") {
+  const TemporaryFolder folder;
+  const Configured configured({.cache_dir = folder / "new/cache"});
+  const std::string value("a\0b", 3);
+  cache_store("kind", "key", value);
+  CHECK(cache_load("kind", "key") == value);
+  CHECK_FALSE(cache_load("kind", "other"));
+  CHECK_FALSE(cache_load("other", "key"));
+  cache_store("kind", "key", "");
+  CHECK(cache_load("kind", "key") == "");
+  CHECK(folder.files_in("new/cache").size() == 1);
+}
+
+TEST_CASE("a truncated or altered entry reads as absent") {
+  const TemporaryFolder folder;
+  const Configured configured({.cache_dir = folder.path()});
+  cache_store("kind", "key", "the value");
+  const std::string name = std::filesystem::path(folder.files_in("").at(0)).filename();
+  const std::string whole = folder.read(name);
+  for (std::size_t size = 0; size < whole.size(); ++size) {
+    folder.write(name, whole.substr(0, size));
+    CHECK_FALSE(cache_load("kind", "key"));
+    folder.write(name, std::string(whole).replace(size, 1, "#"));
+    CHECK_FALSE(cache_load("kind", "key"));
+  }
+}
+
+TEST_CASE("without a folder that can be written, entries stay in memory") {
+  const TemporaryFolder folder;
+  for (const std::string& place : {std::string(), folder.write("file", "") + "/cache"}) {
+    const Configured configured({.cache_dir = place});
+    cache_store("kind", "key", place);
+    CHECK(cache_load("kind", "key") == place);
+  }
+}
+
+TEST_CASE("pruning removes the oldest entries, and no other file") {
+  const TemporaryFolder folder;
+  const Configured configured({.cache_dir = folder.path()});
+  const std::string value(1000, 'x');
+  folder.write("notes.txt", value);
+  cache_store("kind", "old", value);
+  for (const std::string& file : folder.files_in("")) {
+    const std::array<timespec, 2> long_ago{{{1000, 0}, {1000, 0}}};
+    utimensat(AT_FDCWD, file.c_str(), long_ago.data(), 0);
+  }
+  cache_store("kind", "new", value);
+  core::cache_prune(folder.path(), 1500);
+  CHECK(cache_load("kind", "new"));
+  CHECK_FALSE(cache_load("kind", "old"));
+  CHECK(folder.read("notes.txt") == value);
+}
+
+TEST_CASE("a compiler that is missing, crashes or talks nonsense gives a clear error") {
+  const TemporaryFolder folder;
+  const auto expect = [&](const std::string& compiler, ErrorCode code, const std::string& phrase) {
+    const Configured configured({.compiler = compiler});
+    // A request that no pipe could hold, and that none of these compilers reads.
+    expect_error(code, {compiler, phrase},
+                 [] { core::parse({.source = std::string(4 << 20, ' ')}); });
+  };
+  expect(folder / "absent", ErrorCode::compiler_unavailable, "CROSSWARP_CC");
+  expect(folder.write("plain", ""), ErrorCode::compiler_unavailable, "Permission denied");
+  expect(folder.path(), ErrorCode::compiler_unavailable, "directory");
+  expect(folder.write_script("crash", "kill -KILL $$"), ErrorCode::internal, "crashed");
+  expect(folder.write_script("fail", "echo no libz >&2; exit 3"), ErrorCode::internal,
+         "status 3: no libz");
+  expect(folder.write_script("talk", "head -c 1000000 /dev/zero"), ErrorCode::internal,
+         "another build");
+}
+
+TEST_CASE("replies are kept for each target and each build of the compiler") {
+  const TemporaryFolder folder;
+  folder.write("reply", protocol::encode(protocol::Reply(protocol::KernelCode{.code = "code"})));
+  const std::string script = "cd \"$(dirname \"$0\")\"; printf x >>runs; cat reply";
+  const Configured configured(
+      {.cache_dir = folder / "cache", .compiler = folder.write_script("cc", script)});
+  const auto runs_after = [&](const char* architecture) {
+    CHECK(core::build({.target = {.architecture = architecture}}).code == "code");
+    return folder.read("runs").size();
+  };
+  CHECK(runs_after("x86-64-v4") == 1);
+  CHECK(runs_after("x86-64-v4") == 1);
+  CHECK(runs_after("x86-64-v3") == 2);
+  folder.write_script("cc", script + " # rebuilt");
+  CHECK(runs_after("x86-64-v3") == 3);
+
+  // Such an application never sees its children's status.
+  const auto previous = std::signal(SIGCHLD, SIG_IGN);
+  CHECK(runs_after("x86-64-v2") == 4);
+  std::signal(SIGCHLD, previous);
+}
+
+}  // namespace
+}  // namespace crosswarp::tests
