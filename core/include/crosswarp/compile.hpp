@@ -14,13 +14,13 @@ namespace crosswarp::inline v0 {
 /// What to compile, and for what.
 struct CompileTarget {
   /// "cpu", "ptx", "opencl", "opencl-amd" or "opencl-nvidia".
-  std::string name;
+  std::string name{};
   /// Empty takes every kernel that is not a template.
-  std::string kernel;
+  std::string kernel{};
   /// The OpenCL targets need a block; without one they take 256 threads, or what the kernel allows.
-  std::optional<Dim3> block;
+  std::optional<Dim3> block{};
   /// "sm_90", "x86-64-v3". Empty takes this machine's CPU, or sm_80.
-  std::string architecture;
+  std::string architecture{};
 };
 
 struct CompiledKernel {

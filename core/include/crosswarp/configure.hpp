@@ -12,11 +12,11 @@ namespace crosswarp::inline v0 {
 /// A field that is set overrides its environment variable.
 struct Configuration {
   /// CROSSWARP_DEVICE: what Device::select() takes.
-  std::optional<std::string> device;
+  std::optional<std::string> device{};
   /// CROSSWARP_CACHE_DIR: the folder of the kernel cache. Empty keeps the cache in memory.
-  std::optional<std::string> cache_dir;
+  std::optional<std::string> cache_dir{};
   /// CROSSWARP_CC: the path of crosswarp-cc.
-  std::optional<std::string> compiler;
+  std::optional<std::string> compiler{};
 };
 
 /// Replaces the configuration for the calls that follow. `configure({})` restores the default.

@@ -29,11 +29,11 @@ class ByteCount {
 };
 
 struct Launch {
-  Dim3 grid;               ///< In blocks, for both dialects. An empty grid runs nothing.
-  Dim3 block;              ///< In threads.
-  ByteCount shared_bytes;  ///< Dynamic shared memory.
+  Dim3 grid{};               ///< In blocks, for both dialects. An empty grid runs nothing.
+  Dim3 block{};              ///< In threads.
+  ByteCount shared_bytes{};  ///< Dynamic shared memory.
   /// The buffers that the kernel reaches through pointers inside data.
-  std::vector<AnyBuffer> uses;
+  std::vector<AnyBuffer> uses{};
 };
 
 /// Shared memory for a `__local` pointer parameter.
@@ -89,17 +89,17 @@ class CROSSWARP_API Argument {
   friend core::Access;
   enum class Kind : std::uint8_t { null, value, bytes, buffer, local, texture };
   struct Fields {
-    Kind kind;
-    Scalar scalar;
-    bool read_only;
-    std::size_t size;    // Of the value, or of an element.
-    std::uint64_t word;  // A number's bits, a buffer's offset, or a count of local elements.
-    const void* object;  // The bytes, the allocation or the texture.
+    Kind kind = Kind::null;
+    Scalar scalar = Scalar::none;
+    bool read_only = false;
+    std::size_t size = 0;    // Of the value, or of an element.
+    std::uint64_t word = 0;  // A number's bits, a buffer's offset, or a count of local elements.
+    const void* object = nullptr;  // The bytes, the allocation or the texture.
   };
 
   Argument(const AnyBuffer& buffer, Scalar scalar, std::size_t element_size, bool read_only);
 
-  Fields fields_{};
+  Fields fields_;
 };
 
 }  // namespace crosswarp::inline v0

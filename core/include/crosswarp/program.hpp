@@ -28,12 +28,12 @@ enum class Compiler : std::uint8_t {
 };
 
 struct CompileOptions {
-  std::map<std::string, std::string> defines;
-  std::vector<std::string> include_dirs;
+  std::map<std::string, std::string> defines{};
+  std::vector<std::string> include_dirs{};
   /// Headers in memory, by the name that includes them.
-  std::map<std::string, std::string> headers;
+  std::map<std::string, std::string> headers{};
   /// Names the source in messages. A file goes by its path unless this is set.
-  std::string name;
+  std::string name{};
   Dialect dialect = Dialect::automatic;
   bool fast_math = false;
   bool debug = false;
