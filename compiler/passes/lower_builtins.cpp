@@ -26,6 +26,9 @@ constexpr llvm::Intrinsic::ID math_intrinsics[] = {
     llvm::Intrinsic::log, llvm::Intrinsic::log2, llvm::Intrinsic::log10, llvm::Intrinsic::pow,
     llvm::Intrinsic::sin, llvm::Intrinsic::tan,  llvm::Intrinsic::ldexp};
 
+/// By the operand of __cw_fence. The system's scope has no name.
+constexpr llvm::StringLiteral fence_scopes[] = {"block", "device", ""};
+
 void replace(llvm::Instruction& old, llvm::Value* replacement) {
   if (!old.getType()->isVoidTy()) old.replaceAllUsesWith(replacement);
   old.eraseFromParent();
@@ -126,15 +129,12 @@ void lower_call(llvm::IRBuilderBase& builder, llvm::CallInst& call, const Block&
         name.ends_with("inc") ? llvm::AtomicRMWInst::UIncWrap : llvm::AtomicRMWInst::UDecWrap;
     replace(call, builder.CreateAtomicRMW(operation, call.getArgOperand(0), call.getArgOperand(1),
                                           llvm::Align(4), llvm::AtomicOrdering::Monotonic));
+  } else if (name == "__cw_fence") {
+    const auto* scope = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0));
+    const llvm::StringRef scope_name = fence_scopes[scope ? scope->getLimitedValue(2) : 2];
+    replace(call, builder.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent,
+                                      call.getContext().getOrInsertSyncScopeID(scope_name)));
   }
-}
-
-/// The headers have only C's two kinds of fence with which to name CUDA's.
-void name_scope(llvm::FenceInst& fence) {
-  const llvm::SyncScope::ID scope = fence.getSyncScopeID();
-  if (scope != llvm::SyncScope::SingleThread && scope != llvm::SyncScope::System) return;
-  fence.setSyncScopeID(fence.getContext().getOrInsertSyncScopeID(
-      scope == llvm::SyncScope::SingleThread ? "block" : "device"));
 }
 
 }  // namespace
@@ -146,8 +146,6 @@ void lower_builtins(llvm::Function& kernel, const Block& block) {
       lower_intrinsic(builder, *intrinsic);
     } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
       if (call->getCalledFunction()) lower_call(builder, *call, block);
-    } else if (auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction)) {
-      name_scope(*fence);
     } else if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
       update->setVolatile(false);
     } else if (auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {

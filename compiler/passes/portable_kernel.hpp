@@ -27,7 +27,7 @@ namespace crosswarp::compiler {
 /// - Its control flow is reducible, has no `unreachable`, and joins where the source's does. Each
 ///   volatile access of shared memory that relies on lock-step has its `warp_sync`.
 /// - With a block shape, `block_size` is folded and `thread_index` has its range.
-/// - A fence has the scope "block" or "device". A load of a __constant__ variable is invariant.
+/// - A fence's scope is "block", "device" or the system's. Loads of __constant__ are invariant.
 /// - Instructions carry their source lines.
 struct PortableKernel {
   llvm::Function& function;

@@ -99,6 +99,7 @@ class Lowering {
   }
 
   llvm::Value* memory_barrier(llvm::SyncScope::ID scope) {
+    if (scope == llvm::SyncScope::System) return call(id::nvvm_membar_sys);
     const bool is_block = scope == builder.getContext().getOrInsertSyncScopeID("block");
     return call(is_block ? id::nvvm_membar_cta : id::nvvm_membar_gl);
   }
