@@ -21,7 +21,6 @@ constexpr const char* common_options[] = {
     "-fgnuc-version=4.2.1",
     // Clang's IR for an optimising build, before any pass has run.
     "-O2",
-    "-discard-value-names",
     "-fmerge-all-constants",
     // Fusing within an expression, and nowhere else, lets all targets round alike.
     "-ffp-contract=on",
@@ -104,6 +103,8 @@ std::vector<std::string> command_line(const protocol::ParseRequest& request) {
       target.flavour == protocol::OpenclFlavour::amd) {
     line.emplace_back("-D__CROSSWARP_AMD__=1");
   }
+  // Emitted OpenCL C is meant to be read.
+  if (target.kind != protocol::TargetKind::opencl) line.emplace_back("-discard-value-names");
   if (request.fast_math) line.emplace_back("-D__CROSSWARP_FAST_MATH__=1");
 
   for (const auto& [name, value] : request.defines)

@@ -12,8 +12,6 @@
 
 #include <set>
 
-#include "compiler/targets/opencl/expressions.hpp"
-
 namespace crosswarp::compiler::opencl {
 namespace {
 
@@ -43,6 +41,12 @@ struct Code {
     add(head + " {");
     add(std::move(body), 1);
     add("}");
+  }
+  bool is_one_conditional() const {
+    return lines.front().text.starts_with("if (") &&
+           llvm::all_of(llvm::drop_begin(lines), [](const Line& line) {
+             return line.depth > 0 || line.text.starts_with("}");
+           });
   }
 
   std::vector<Line> lines;
@@ -182,7 +186,7 @@ class Writer {
     return code;
   }
 
-  Code conditional(const std::string& condition, Code taken, Code other,
+  Code conditional(const std::array<std::string, 2>& conditions, Code taken, Code other,
                    const Surroundings& around) {
     if (std::max(taken.nesting, other.nesting) >= deepest_nesting) {
       Code& shallower = taken.nesting < other.nesting ? taken : other;
@@ -192,18 +196,23 @@ class Writer {
     const bool negate =
         other.ends_in_jump ? !taken.ends_in_jump || other_is_shorter : taken.lines.empty();
     if (negate) std::swap(taken, other);
-    const std::string head = "if (" + (negate ? "!" + grouped(condition) : condition) + ")";
+    const std::string head = "if (" + conditions.at(negate) + ")";
 
     Code code;
     if (taken.ends_in_jump || other.lines.empty()) {
       if (!taken.lines.empty()) code.add_braced(head, std::move(taken));
       code.add(std::move(other));
+      return code;
+    }
+    code.add_braced(head, std::move(taken));
+    code.lines.pop_back();
+    if (other.is_one_conditional()) {
+      other.lines.front().text.insert(0, "} else ");
+      // A parser recurses into each `else`, with or without braces.
+      ++other.nesting;
+      code.add(std::move(other));
     } else {
-      code.add_braced(head, std::move(taken));
-      code.lines.pop_back();
-      code.add("} else {");
-      code.add(std::move(other), 1);
-      code.add("}");
+      code.add_braced("} else", std::move(other));
     }
     return code;
   }
@@ -221,7 +230,7 @@ class Writer {
         edge(text.on_edge[0], end.getNumSuccessors() ? end.getSuccessor(0) : nullptr, inside);
     if (end.getNumSuccessors() == 2) {
       Code second = edge(text.on_edge[1], end.getSuccessor(1), inside);
-      first = conditional(text.condition, std::move(first), std::move(second), inside);
+      first = conditional(text.conditions, std::move(first), std::move(second), inside);
     }
     code.add(std::move(first));
     add_in_turn(code, joins, around);

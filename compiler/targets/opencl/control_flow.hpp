@@ -18,7 +18,8 @@ namespace crosswarp::compiler::opencl {
 
 struct BlockText {
   std::vector<std::string> statements;
-  std::string condition;  ///< Of a conditional branch.
+  /// When a conditional branch goes to each successor.
+  std::array<std::string, 2> conditions;
   /// The statements to run on the way to each successor.
   std::array<std::vector<std::string>, 2> on_edge;
 };

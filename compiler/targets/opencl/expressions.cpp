@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -55,6 +56,17 @@ std::string fact_of(const llvm::Instruction& instruction, char letter) {
   }
 }
 
+/// The letters of a name's last part. They are in lower case, as no macro of OpenCL's is.
+std::string stem_of(llvm::StringRef name) {
+  const std::string whole = llvm::demangle(name);
+  return llvm::StringRef(whole)
+      .substr(whole.rfind(':') + 1)
+      .take_while([](char letter) { return llvm::isAlpha(letter) || letter == '_'; })
+      .trim('_')
+      .take_front(longest_name)
+      .lower();
+}
+
 bool is_truth_value(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::CmpInst, llvm::SelectInst, llvm::FreezeInst>(instruction) ||
          instruction.isBitwiseLogicOp();
@@ -96,6 +108,12 @@ bool is_variable(const llvm::Value& value) {
   });
 }
 
+const llvm::BasicBlock* block_of(const llvm::Use& use) {
+  const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+  const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
+  return phi ? phi->getIncomingBlock(use) : user->getParent();
+}
+
 std::string grouped(const std::string& expression) {
   int depth = 0;
   for (const char letter : expression) {
@@ -120,11 +138,7 @@ void Expressions::choose_folded(const llvm::BasicBlock& block) {
       last_store[store->getPointerOperand()] = store;
     }
   }
-  // A phi changes on an edge, so what an edge copies is computed before it.
-  const auto is_nearby = [&](const llvm::User* user) {
-    return llvm::cast<llvm::Instruction>(user)->getParent() == &block &&
-           !llvm::isa<llvm::PHINode>(user);
-  };
+  const auto is_nearby = [&](const llvm::Use& use) { return block_of(use) == &block; };
   llvm::DenseMap<const llvm::Value*, unsigned> lengths;
   for (const llvm::Instruction& instruction : block) {
     unsigned length = llvm::isa<llvm::CastInst, llvm::InsertElementInst>(instruction) ? 0 : 1;
@@ -135,10 +149,10 @@ void Expressions::choose_folded(const llvm::BasicBlock& block) {
     } else if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
       const llvm::Instruction* store = last_store.lookup(load->getPointerOperand());
       if (variables_.contains(load->getPointerOperand()) && (!store || store->comesBefore(load)) &&
-          llvm::all_of(load->users(), is_nearby)) {
+          llvm::all_of(load->uses(), is_nearby)) {
         folded_.insert(load);
       }
-    } else if (instruction.hasOneUse() && is_nearby(instruction.user_back()) &&
+    } else if (instruction.hasOneUse() && is_nearby(*instruction.use_begin()) &&
                is_pure(instruction) && length < longest_expression) {
       folded_.insert(&instruction);
       lengths[&instruction] = length;
@@ -153,12 +167,8 @@ bool Expressions::is_folded(const llvm::Instruction& instruction) const {
 std::string Expressions::name(const llvm::Value& value) {
   const auto [entry, is_new] = names_.try_emplace(&value);
   if (is_new) {
-    const llvm::StringRef stem =
-        value.getName()
-            .take_while([](char letter) { return llvm::isAlpha(letter) || letter == '_'; })
-            .trim('_')
-            .take_front(longest_name);
-    entry->second = (stem.empty() ? "v" : stem.lower() + "_") + std::to_string(names_.size());
+    const std::string stem = stem_of(value.getName());
+    entry->second = (stem.empty() ? "v" : stem + "_") + std::to_string(names_.size());
     const auto* data = llvm::dyn_cast<llvm::GlobalVariable>(&value);
     if (data && data->getAddressSpace() != shared_space) entry->second.insert(0, entry_ + "_");
   }
@@ -169,6 +179,12 @@ std::string Expressions::operand(const llvm::Value& value) {
   if (llvm::isa<llvm::GlobalVariable>(value)) return name(value);
   if (const auto* constant = llvm::dyn_cast<llvm::Constant>(&value)) return c_constant(*constant);
   return folded_.contains(&value) ? definition(llvm::cast<llvm::Instruction>(value)) : name(value);
+}
+
+std::string Expressions::negation(const llvm::Value& condition) {
+  const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&condition);
+  if (comparison && is_folded(*comparison)) return expand(opposite_of(*comparison), *comparison);
+  return "!" + grouped(operand(condition));
 }
 
 std::string Expressions::as_unsigned(const llvm::Value& value) {

@@ -14,6 +14,7 @@ class Function;
 class GetElementPtrInst;
 class InsertElementInst;
 class Instruction;
+class Use;
 class Value;
 }  // namespace llvm
 
@@ -21,6 +22,9 @@ namespace crosswarp::compiler::opencl {
 
 /// Whether `value` is an alloca that is only loaded and stored whole, and so is a plain C variable.
 bool is_variable(const llvm::Value& value);
+
+/// The block that needs the value: for a phi, the one at whose end it is copied.
+const llvm::BasicBlock* block_of(const llvm::Use& use);
 
 /// `expression` in a form that an operator can take as its operand.
 std::string grouped(const std::string& expression);
@@ -40,6 +44,9 @@ class Expressions {
 
   /// What a user of `value` writes.
   std::string operand(const llvm::Value& value);
+
+  /// What is true where `condition` is false.
+  std::string negation(const llvm::Value& condition);
 
   /// What computes `instruction`.
   std::string definition(const llvm::Instruction& instruction);

@@ -193,6 +193,7 @@ ChosenForm apply_form(llvm::Function& kernel, OpenclFlavour flavour) {
   normalise_loops(kernel);
   ChosenForm chosen = choose_and_apply(kernel, flavour);
   for (BasicBlock& block : llvm::make_early_inc_range(kernel)) {
+    if (block.getSinglePredecessor()) llvm::FoldSingleEntryPHINodes(&block);
     llvm::MergeBlockIntoPredecessor(&block);
   }
   return chosen;

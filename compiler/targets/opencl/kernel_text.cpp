@@ -10,6 +10,7 @@
 
 #include "compiler/targets/opencl/c_types.hpp"
 #include "compiler/targets/opencl/expressions.hpp"
+#include "compiler/targets/opencl/flavour.hpp"
 #include "compiler/targets/opencl/statements.hpp"
 #include "compiler/targets/opencl/support_code.hpp"
 
@@ -68,6 +69,7 @@ class Writer {
     for (const llvm::Argument& argument : kernel_.args()) add_argument(argument);
     for (llvm::GlobalVariable& data : kernel_.getParent()->globals()) add_data(data);
     const Body body = write_body(kernel_, expressions_);
+    code_.arena_bytes = body.array_bytes * plan_.threads();
     const std::string functions = plan_.form == Form::stepped ? stepped(body) : direct(body);
 
     std::string text;
@@ -161,6 +163,7 @@ class Writer {
       prologue_.push_back("local uchar* " + name + " = (local uchar*)" + name + "_start");
     } else {
       prologue_.push_back("local " + c_bytes(name, size, alignment));
+      if (!is_gpu(plan_.flavour)) prologue_.push_back("cw_let_escape(" + name + ")");
       code_.static_shared_bytes =
           llvm::alignTo(code_.static_shared_bytes, alignment) + llvm::alignTo(size, 4);
     }

@@ -231,6 +231,10 @@ std::optional<llvm::StringRef> called_pattern(const Instruction& instruction) {
   return name.consume_front(pattern_prefix) ? std::optional(name) : std::nullopt;
 }
 
+std::string opposite_of(const CmpInst& comparison) {
+  return look_up(comparisons, comparison.getInversePredicate(), comparison, "compare");
+}
+
 std::string pattern_of(const Instruction& instruction) {
   if (const auto pattern = called_pattern(instruction)) return pattern->str();
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) return call_pattern(*call);

@@ -16,6 +16,7 @@
 
 namespace llvm {
 class CallInst;
+class CmpInst;
 class IRBuilderBase;
 class Instruction;
 class Type;
@@ -34,6 +35,9 @@ llvm::CallInst* call_c(llvm::IRBuilderBase& builder, llvm::Type* result, const l
 
 /// The pattern that `instruction` was given, if `call_c` made it.
 std::optional<llvm::StringRef> called_pattern(const llvm::Instruction& instruction);
+
+/// The pattern that is true where `comparison` is false.
+std::string opposite_of(const llvm::CmpInst& comparison);
 
 /// The pattern of an operator, comparison, cast, select or call. Refuses what has none.
 std::string pattern_of(const llvm::Instruction& instruction);

@@ -66,7 +66,7 @@ void move_as_integer(Instruction& access) {
 
 /// Whether the first operand is a pointer that a pattern accesses memory through.
 bool is_atomic_call(const Instruction& instruction) {
-  return called_pattern(instruction).value_or("").contains("$A");
+  return instruction.mayWriteToMemory() && called_pattern(instruction).value_or("").contains("$A");
 }
 
 class Placer {

@@ -61,9 +61,7 @@ class Writer {
   bool outlives_loop(const Instruction& value) const {
     const llvm::Loop* loop = loops_.getLoopFor(value.getParent());
     return loop && llvm::any_of(value.uses(), [&](const llvm::Use& use) {
-             const auto* user = llvm::cast<Instruction>(use.getUser());
-             const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
-             return !loop->contains(phi ? phi->getIncomingBlock(use) : user->getParent());
+             return !loop->contains(block_of(use));
            });
   }
 
@@ -76,8 +74,9 @@ class Writer {
     if (is_variable(slot)) {
       body_.variables.push_back(c_type(*slot.getAllocatedType()) + " " + name);
     } else {
-      body_.arrays.push_back(
-          c_bytes(name, *slot.getAllocationSize(slot.getDataLayout()), slot.getAlign().value()));
+      const std::uint64_t size = *slot.getAllocationSize(slot.getDataLayout());
+      body_.arrays.push_back(c_bytes(name, size, slot.getAlign().value()));
+      body_.array_bytes += size;
     }
   }
 
@@ -125,6 +124,17 @@ class Writer {
     return expressions_.name(instruction) + " = " + value;
   }
 
+  bool reads_earlier_phi(const llvm::Value& source, const llvm::PHINode& phi) const {
+    const auto* instruction = llvm::dyn_cast<Instruction>(&source);
+    if (!instruction) return false;
+    if (llvm::isa<llvm::PHINode>(source)) {
+      return instruction->getParent() == phi.getParent() && instruction->comesBefore(&phi);
+    }
+    return expressions_.is_folded(*instruction) &&
+           llvm::any_of(instruction->operand_values(),
+                        [&](const llvm::Value* part) { return reads_earlier_phi(*part, phi); });
+  }
+
   /// The phis of a block all change at once, so one that another still needs is set aside first.
   Statements copies(const BasicBlock& from, const BasicBlock& to) {
     Statements aside;
@@ -133,9 +143,8 @@ class Writer {
       const llvm::Value& source = *phi.getIncomingValueForBlock(&from);
       if (&source == &phi) continue;
       std::string value = expressions_.operand(source);
-      const auto* other = llvm::dyn_cast<llvm::PHINode>(&source);
-      if (other && other->getParent() == &to && other->comesBefore(&phi)) {
-        const std::string name = "held_" + std::to_string(++held_) + "_" + value;
+      if (reads_earlier_phi(source, phi)) {
+        const std::string name = "held" + std::to_string(++held_);
         aside.push_back(c_type(*phi.getType()) + " " + name + " = " + value + ";");
         value = name;
       }
@@ -157,7 +166,10 @@ class Writer {
       }
     }
     if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator())) {
-      if (branch->isConditional()) text.condition = expressions_.operand(*branch->getCondition());
+      if (branch->isConditional()) {
+        const llvm::Value& condition = *branch->getCondition();
+        text.conditions = {expressions_.operand(condition), expressions_.negation(condition)};
+      }
       for (unsigned side = 0; side < branch->getNumSuccessors(); ++side) {
         text.on_edge.at(side) = copies(block, *branch->getSuccessor(side));
       }

@@ -1,6 +1,7 @@
 // Writes the body of a function as statements of OpenCL C.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Body {
   /// The declarations of the allocas, without a semicolon. The caller finds a place for them.
   std::vector<std::string> variables;
   std::vector<std::string> arrays;
+  std::uint64_t array_bytes = 0;
   std::string text;
 };
 

@@ -12,6 +12,14 @@ CW_INLINE void cw_fence_system(void) {
 
 #define cw_fence_block cw_fence_system
 
+// Intel's compiler for CPUs (2026.2) assumes that a pointer chosen by a branch is not into a local
+// array, unless the array's address escapes. No launch has this offset.
+CW_INLINE void cw_let_escape(local uchar* array) {
+#ifdef cl_intel_subgroups
+  if (get_global_offset(0) == 0x7fffffff) *(local uint*)array = (size_t)array;
+#endif
+}
+
 // Compare-and-swap of the byte or two that `ones` covers. Gives what was there.
 CW_INLINE uint cw_swap_part_of_word_SPACE(SPACE uchar* place, uint expected, uint desired, uint ones) {
   const uint offset = (size_t)place & 3;
