@@ -3,6 +3,8 @@ target_sources(crosswarp_compiler PRIVATE
   block_emitter.cpp
   define_arithmetic.cpp
   lane_shape.cpp
+  lock_step.cpp
+  pace_loops.cpp
   private_arrays.cpp
   shape_analysis.cpp
   shape_rules.cpp

@@ -17,9 +17,9 @@ struct Executor {
 };
 
 /// Each warp runs as one vector from barrier to barrier.
-Executor execute_as_vectors(StepFunction& step, unsigned vector_bits);
+Executor execute_as_vectors(const StepFunction& step, unsigned vector_bits);
 
 /// Each thread runs alone until it must wait: at a barrier, at a warp operation, or in a spin loop.
-Executor execute_thread_at_a_time(StepFunction& step);
+Executor execute_thread_at_a_time(const StepFunction& step);
 
 }  // namespace crosswarp::compiler::cpu

@@ -165,6 +165,7 @@ StepFunction make_step_function(llvm::Function& kernel,
   step.function->setDoesNotThrow();
   step.function->addParamAttr(
       step_arguments, llvm::Attribute::getWithAlignment(kernel.getContext(), llvm::Align(8)));
+  step.function->setSubprogram(kernel.getSubprogram());
   step.function->splice(step.function->end(), &kernel);
 
   // A place of its own, since the kernel's first instructions may get erased or be added to.

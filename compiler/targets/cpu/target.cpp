@@ -16,9 +16,9 @@
 #include "compiler/passes/normalise_loops.hpp"
 #include "compiler/passes/primitives.hpp"
 #include "compiler/passes/run_passes.hpp"
-#include "compiler/passes/spin_loops.hpp"
 #include "compiler/targets/cpu/define_arithmetic.hpp"
 #include "compiler/targets/cpu/executors.hpp"
+#include "compiler/targets/cpu/lock_step.hpp"
 #include "compiler/targets/cpu/private_arrays.hpp"
 #include "compiler/targets/cpu/shared_object.hpp"
 #include "compiler/targets/cpu/split_vectors.hpp"
@@ -74,15 +74,6 @@ void narrow_fences(llvm::Function& kernel) {
                                                              : llvm::SyncScope::System);
     }
   }
-}
-
-/// Why the lanes of a warp cannot run together, if they cannot.
-std::string obstacle_to_lock_step(llvm::Function& kernel) {
-  normalise_loops(kernel);
-  const std::vector<llvm::BasicBlock*> latches = find_spin_loops(kernel);
-  if (latches.empty()) return {};
-  return source_location(*latches.front()->getTerminator()) +
-         ": this loop may wait for another thread, so threads run one at a time";
 }
 
 /// Joins the step function with its scheduler, which is then the module's only entry.
@@ -145,19 +136,20 @@ protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
   link_math(module);
   refuse_foreign_code(kernel.function);
   split_vectors(kernel.function);
-  if (!request.target.thread_at_a_time) code.remarks = obstacle_to_lock_step(kernel.function);
-  const bool as_vectors = !request.target.thread_at_a_time && code.remarks.empty();
-  llvm::StripDebugInfo(module);
   narrow_fences(kernel.function);
   // While `restrict` is still known.
   run_passes(module, "function(sroa,early-cse<memssa>,loop-mssa(licm))");
 
   StepFunction step = make_step_function(kernel.function, request.block);
-  place_private_arrays(step, as_vectors);
+  place_private_arrays(step, !request.target.thread_at_a_time);
   run_passes(module, "function(instcombine<no-verify-fixpoint>,early-cse)");
   define_arithmetic(*step.function);
   normalise_loops(*step.function);
 
+  if (!request.target.thread_at_a_time) code.remarks = find_obstacle_to_lock_step(*step.function);
+  const bool as_vectors = !request.target.thread_at_a_time && code.remarks.empty();
+  if (!code.remarks.empty()) code.remarks += ", so threads run one at a time";
+  llvm::StripDebugInfo(module);
   const Executor executor = as_vectors ? execute_as_vectors(step, architecture.vector_bits)
                                        : execute_thread_at_a_time(step);
   verify(module, "the CPU executor");

@@ -98,7 +98,7 @@ std::uint64_t place_slots(const StepFunction& step, llvm::ArrayRef<llvm::Type*> 
 
 }  // namespace
 
-Executor execute_thread_at_a_time(StepFunction& step) {
+Executor execute_thread_at_a_time(const StepFunction& step) {
   const std::vector<llvm::BasicBlock*> latches = find_spin_loops(*step.function);
   // The scheduler takes a lower resume point to be earlier in the kernel.
   std::vector<llvm::Instruction*> cuts;

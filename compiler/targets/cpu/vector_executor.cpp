@@ -1,9 +1,11 @@
 // Runs each warp as one vector from barrier to barrier.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/passes/cut_at_barriers.hpp"
 #include "compiler/targets/cpu/executors.hpp"
+#include "compiler/targets/cpu/pace_loops.hpp"
 #include "compiler/targets/cpu/vectorise.hpp"
 #include "compiler/targets/cpu/widen_indices.hpp"
 
@@ -19,10 +21,10 @@ bool needs_barriers(const StepFunction& step, llvm::ArrayRef<llvm::Instruction*>
   });
 }
 
-}  // namespace
-
-Executor execute_as_vectors(StepFunction& step, unsigned vector_bits) {
-  widen_indices(*step.function);
+/// Leaves the module without `step.function`. Gives nothing if it would have to pace loops in a
+/// kernel whose lanes may stop at different cuts, where a turn cannot be told from a barrier.
+std::optional<Executor> cut_and_vectorise(const StepFunction& step, unsigned vector_bits,
+                                          bool paces) {
   std::vector<llvm::Instruction*> cuts;
   for (llvm::Instruction& instruction : llvm::instructions(*step.function)) {
     if (is_barrier(instruction)) cuts.push_back(&instruction);
@@ -30,11 +32,30 @@ Executor execute_as_vectors(StepFunction& step, unsigned vector_bits) {
   if (!cuts.empty() && !needs_barriers(step, cuts)) {
     for (llvm::Instruction* barrier : std::exchange(cuts, {})) barrier->eraseFromParent();
   }
+  const std::size_t barriers = cuts.size();
+  if (paces) llvm::append_range(cuts, pace_grid_stride_loops(step));
+
   const std::vector<llvm::Type*> slots = cut_at_barriers(*step.function, cuts);
-  const std::uint64_t context_bytes =
-      vectorise(step, ShapeAnalysis(*step.function), slots, vector_bits);
-  std::exchange(step.function, nullptr)->eraseFromParent();
-  return {"cw_run_warps", cuts.size(), cuts.size(), step.most_warps(), context_bytes};
+  std::optional<Executor> executor;
+  if (const ShapeAnalysis shapes(*step.function); shapes.keeps_step() || cuts.size() == barriers) {
+    executor = {"cw_run_warps", cuts.size(), barriers, step.most_warps(),
+                vectorise(step, shapes, slots, vector_bits)};
+  }
+  step.function->eraseFromParent();
+  return executor;
+}
+
+}  // namespace
+
+Executor execute_as_vectors(const StepFunction& step, unsigned vector_bits) {
+  widen_indices(*step.function);
+  llvm::ValueToValueMapTy copied;
+  StepFunction spare = step;
+  spare.function = llvm::CloneFunction(step.function, copied);
+  const std::optional<Executor> paced = cut_and_vectorise(step, vector_bits, true);
+  if (!paced) return *cut_and_vectorise(spare, vector_bits, false);
+  spare.function->eraseFromParent();
+  return *paced;
 }
 
 }  // namespace crosswarp::compiler::cpu
