@@ -56,6 +56,7 @@ class Catalogue {
  private:
   void discover(const backend::Backend& backend, Offer& offer) {
     watch_process(settle_all);
+    const KeptSignalHandlers handlers;
     const auto attempt = [&](const auto& step) {
       try {
         step();

@@ -1,4 +1,4 @@
-// Noticing exit and fork.
+// Noticing exit and fork, and restoring signal handlers.
 #include "core/process.hpp"
 
 #include <pthread.h>
@@ -52,6 +52,21 @@ void refuse_forked_child() {
   throw Error(ErrorCode::unsupported,
               "devices cannot be used in the child of a fork: fork before selecting a device, or "
               "start a new program");
+}
+
+KeptSignalHandlers::KeptSignalHandlers() {
+  for (int signal = 1; signal <= SIGSYS; ++signal) sigaction(signal, nullptr, &handlers_.at(signal));
+}
+
+KeptSignalHandlers::~KeptSignalHandlers() {
+  for (int signal = 1; signal <= SIGSYS; ++signal) {
+    const struct sigaction& before = handlers_.at(signal);
+    // A driver for CPUs needs this one to survive a division by zero, so it may have it if free.
+    if (signal == SIGFPE && before.sa_handler == SIG_DFL) continue;
+    struct sigaction now {};
+    sigaction(signal, nullptr, &now);
+    if (now.sa_handler != before.sa_handler) sigaction(signal, &before, nullptr);
+  }
 }
 
 void dispose(std::shared_ptr<void> object) noexcept {

@@ -1,8 +1,9 @@
-// The two times at which drivers cannot be trusted: during exit, and in the child of a fork.
+// Keeping drivers from harming the process: during exit, after a fork, and through signals.
 #pragma once
 
+#include <array>
+#include <csignal>
 #include <memory>
-#include <utility>
 
 namespace crosswarp::core {
 
@@ -16,6 +17,19 @@ void refuse_forked_child();
 
 /// Destroys an object that may own something of a driver, or keeps it for good if that is unsafe.
 void dispose(std::shared_ptr<void> object) noexcept;
+
+/// Undoes what a driver does to the signal handlers while this lives. The LLVM inside PoCL takes
+/// over Ctrl-C as it starts.
+class KeptSignalHandlers {
+ public:
+  KeptSignalHandlers();
+  KeptSignalHandlers(const KeptSignalHandlers&) = delete;
+  KeptSignalHandlers& operator=(const KeptSignalHandlers&) = delete;
+  ~KeptSignalHandlers();
+
+ private:
+  std::array<struct sigaction, SIGSYS + 1> handlers_{};
+};
 
 /// A function-local static that outlives every static destructor, and so every global handle.
 template <typename T>
