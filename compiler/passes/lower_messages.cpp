@@ -265,6 +265,12 @@ void lower_messages(llvm::Function& kernel, llvm::Value& buffer, const protocol:
   // CUDA's printf returns its number of arguments, and OpenCL's zero.
   const bool is_opencl = is_opencl_c(*kernel.getParent());
   for (llvm::CallInst* call : message_calls(kernel)) {
+    // A failure ends its thread. Stores that led to `unreachable` would be optimised away.
+    if (llvm::Instruction* end = call->getParent()->getTerminator();
+        llvm::isa<llvm::UnreachableInst>(end)) {
+      llvm::IRBuilder<>(end).CreateRetVoid();
+      end->eraseFromParent();
+    }
     RecordWriter(*call, buffer, target).write();
     if (!call->use_empty()) {
       call->replaceAllUsesWith(
