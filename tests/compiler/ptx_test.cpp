@@ -21,8 +21,9 @@ std::string assemble(const std::string& ptx) {
   static const std::optional<std::string> ptxas = find_tool("ptxas");
   if (!ptxas) return "";
   const ScratchFolder folder;
+  const char* const target = count_of(ptx, "sm_90a") == 0 ? "-arch=sm_90" : "-arch=sm_90a";
   const ToolResult result = run_tool(
-      *ptxas, {"-v", "-arch=sm_90", folder.write("k.ptx", ptx), "-o", folder.path("k.cubin")});
+      *ptxas, {"-v", target, folder.write("k.ptx", ptx), "-o", folder.path("k.cubin")});
   CHECK_MESSAGE(result.status == 0, result.output);
   return result.output;
 }
@@ -75,6 +76,12 @@ TEST_CASE("launch bounds reach the PTX, and a newer GPU gets the newest known ar
   for (const char* part : {".maxntid 128", ".minnctapersm 3", ".target sm_90", ".version 8.5"}) {
     CHECK(ptx.c_str() == Contains(part));
   }
+}
+
+TEST_CASE("only a kernel with Hopper's own instructions is tied to sm_90a") {
+  CHECK(count_of(ptx_of("__global__ void k() {}").code, "sm_90a") == 0);
+  const std::string source = R"(__global__ void k() { asm("wgmma.fence.sync.aligned;"); })";
+  CHECK(count_of(ptx_of(source).code, ".target sm_90a") == 1);
 }
 
 TEST_CASE("debug code has source lines, and still assembles") {

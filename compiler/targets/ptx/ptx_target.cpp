@@ -2,6 +2,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -115,12 +116,27 @@ std::uint64_t place_shared_arrays(llvm::Module& module) {
   return size;
 }
 
+/// Hopper's own instructions need sm_90a, whose code no later GPU runs.
+protocol::Target target_for(const llvm::Function& kernel, const protocol::BuildRequest& request) {
+  const auto is_hoppers = [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    const auto* code = call ? llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand()) : nullptr;
+    const llvm::StringRef text = code ? llvm::StringRef(code->getAsmString()) : "";
+    return text.contains("wgmma.") || text.contains("setmaxnreg.");
+  };
+  protocol::Target target = request.target;
+  if (target.architecture == "sm_90" && llvm::any_of(llvm::instructions(kernel), is_hoppers)) {
+    target.architecture = "sm_90a";
+  }
+  return target;
+}
+
 }  // namespace
 
 protocol::KernelCode build_for_ptx(const PortableKernel& kernel,
                                    const protocol::BuildRequest& request) {
   llvm::Module& module = *kernel.function.getParent();
-  const PtxArchitecture architecture = ptx_architecture(request.target);
+  const PtxArchitecture architecture = ptx_architecture(target_for(kernel.function, request));
   const auto machine =
       make_target_machine(ptx_triple, architecture.processor, architecture.feature);
 
