@@ -3,8 +3,10 @@ target_sources(crosswarp_compiler PRIVATE
   block_emitter.cpp
   define_arithmetic.cpp
   lane_shape.cpp
+  link_scheduler.cpp
   lock_step.cpp
   pace_loops.cpp
+  prepare_step.cpp
   private_arrays.cpp
   shape_analysis.cpp
   shape_rules.cpp

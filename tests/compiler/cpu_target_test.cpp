@@ -1,0 +1,125 @@
+// The form that the CPU target gives to kernels. The conformance suite checks their results.
+#include <doctest/doctest.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/compile.hpp"
+#include "compiler/passes/portable_kernel.hpp"
+#include "compiler/passes/run_passes.hpp"
+#include "compiler/targets/cpu/executors.hpp"
+#include "compiler/targets/cpu/prepare_step.hpp"
+#include "tests/compiler/compile_source.hpp"
+
+namespace crosswarp::tests {
+namespace {
+
+protocol::BuildRequest request_for(const std::string& body, Block block) {
+  return build_request({.source = "__global__ void k(float* out, float* in, int n, unsigned u) {\n"
+                                  "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * "
+                                  "blockDim.y + threadIdx.y;\n" +
+                                  body + "\n}",
+                        .name = "k.cu",
+                        .target = {.architecture = "x86-64-v4"}},
+                       block);
+}
+
+struct Vectorised {
+  Vectorised(const std::string& body, Block block = {{256, 1, 1}}) {
+    const protocol::BuildRequest request = request_for(body, block);
+    llvm::LLVMContext context;
+    const std::unique_ptr<llvm::Module> module = compiler::read_module(request.ir, context);
+    const auto step = compiler::cpu::prepare_step(
+        compiler::make_portable_kernel(*module, request).function, request);
+    llvm::StripDebugInfo(*module);
+    executor = compiler::cpu::execute_as_vectors(step, 512);
+    compiler::verify(*module, "the test");
+    compiler::run_passes(*module,
+                         "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,adce)");
+    llvm::raw_string_ostream(text) << *module->getFunction("cw_step_warp");
+  }
+
+  std::size_t count(std::string_view part) const { return count_of(text, part); }
+  std::size_t scattered() const { return count("masked.gather") + count("masked.scatter"); }
+
+  compiler::cpu::Executor executor;
+  std::string text;
+};
+
+TEST_CASE("consecutive addresses become vector accesses, with a form for the full mask") {
+  const Vectorised code("if (x < n) out[x] = 2 * in[x];");
+  CHECK(code.scattered() == 0);
+  CHECK(code.count("load <32 x float>") == 1);
+  CHECK(code.count("masked.load.v32f32") == 1);
+}
+
+TEST_CASE("each row of a narrow block is a vector access") {
+  const Vectorised code("out[y * n + x] = in[(y + 1) * n + x - 1];", {{16, 16, 1}});
+  CHECK(code.scattered() == 0);
+  CHECK(code.count("load <16 x float>") == 2);
+}
+
+TEST_CASE("an index that may wrap around keeps a gather beside its vector load") {
+  const Vectorised code("out[x] = in[u + threadIdx.x];");
+  CHECK(code.count("load <32 x float>") == 1);
+  CHECK(code.count("masked.gather") == 1);
+}
+
+TEST_CASE("the fields of a float4 are loaded and stored at once") {
+  const Vectorised code(
+      "float4 v = ((float4*)in)[x]; ((float4*)out)[x] = {v.w, v.z, v.y + 1, v.x};");
+  CHECK(code.scattered() == 0);
+  CHECK(code.count("load <128 x float>") == 1);
+  CHECK(code.count("store <128 x float>") == 1);
+}
+
+TEST_CASE("a loop that is uniform in the warp has no masks, and loads uniform values as scalars") {
+  const Vectorised code(
+      "float s = 0; if (threadIdx.x < 64) for (int i = threadIdx.x / 32; i < n; ++i) s += in[i] * "
+      "in[32 * i + x]; out[x] = s;");
+  CHECK(code.count("<32 x i1>") == 0);
+  CHECK(code.count("load float") == 1);
+}
+
+TEST_CASE("a private array with a uniform index is read a vector at a time") {
+  const Vectorised code(
+      "float a[100]; for (int i = 0; i < n; ++i) a[i] = in[32 * i + x]; out[x] = a[u];");
+  CHECK(code.scattered() == 0);
+}
+
+TEST_CASE("a shuffle by a constant distance is a constant shuffle") {
+  CHECK(Vectorised("out[x] = __shfl_down_sync(~0u, in[x], 4);").count("vpermi2var") == 0);
+  CHECK(Vectorised("out[x] = __shfl_down_sync(~0u, in[x], u);").count("vpermi2var") == 2);
+}
+
+TEST_CASE("indices are recomputed after a barrier, and only data is kept") {
+  const std::string body = "float v = in[x]; __syncthreads(); out[x] = v;";
+  const Vectorised code(body);
+  CHECK(code.executor.cuts == 1);
+  CHECK(code.executor.context_bytes == compiler::cpu::warp_resume_bytes + 32 * sizeof(float));
+  CHECK(Vectorised(body, {{32, 1, 1}}).executor.cuts == 0);
+}
+
+TEST_CASE("warps take turns in a grid-stride loop") {
+  const Vectorised code("for (int i = x; i < n; i += gridDim.x * blockDim.x) out[i] = in[i];");
+  CHECK(code.executor.barriers == 0);
+  CHECK(code.executor.cuts == 1);
+  CHECK(code.scattered() == 0);
+}
+
+TEST_CASE("only what could hang or go wrong in lock-step runs a thread at a time, and says why") {
+  const auto remarks = [](const std::string& body) {
+    return built(request_for(body, {{64, 1, 1}})).remarks;
+  };
+  CHECK(remarks("while (atomicCAS((int*)in, 0, 1) != 0) {} out[0] += 1; atomicExch((int*)in, 0);")
+            .starts_with("k.cu:3: this loop may wait"));
+  CHECK(remarks("if (x % 2) out[x] = __shfl_sync(~0u, in[x], 0); else in[x] = __shfl_sync(~0u, "
+                "out[x], 1);")
+            .starts_with("k.cu:3: this warp operation"));
+  CHECK(remarks("int seen = 0, was; do { was = seen; seen = atomicCAS((int*)in, was, was * 3); } "
+                "while (seen != was);")
+            .empty());
+  CHECK(remarks("for (int i; (i = atomicAdd((int*)in, 1)) < n;) out[i] = i;").empty());
+}
+
+}  // namespace
+}  // namespace crosswarp::tests
