@@ -58,10 +58,11 @@ bool takes_ticket(const llvm::AtomicRMWInst& update) {
       operation == llvm::AtomicRMWInst::Add || operation == llvm::AtomicRMWInst::UIncWrap;
   if (!counts || (amount && amount->isNullValue())) return false;
   // A semaphore counts too, but it also gives its ticket back.
-  return llvm::count_if(update.getPointerOperand()->users(), [&](const llvm::User* user) {
-           const auto* other = llvm::dyn_cast<llvm::AtomicRMWInst>(user);
-           return other && other->getFunction() == update.getFunction();
-         }) == 1;
+  return llvm::none_of(update.getPointerOperand()->users(), [&](const llvm::User* user) {
+    const auto* other = llvm::dyn_cast<llvm::AtomicRMWInst>(user);
+    return other && other->getFunction() == update.getFunction() &&
+           (other->getOperation() != operation || other->getValOperand() != update.getValOperand());
+  });
 }
 
 bool waits(const llvm::Loop& loop, const llvm::DominatorTree& dominators) {

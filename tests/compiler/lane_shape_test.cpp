@@ -65,7 +65,7 @@ TEST_CASE("derived lane shapes hold for the values that they are derived for") {
 
     const unsigned low = a.shape.differing_bits();
     for (unsigned lane = 0; low < bits && lane < warp_size; ++lane) {
-      REQUIRE(a.values[lane] >> low == a.values[a.shape.head_of(lane)] >> low);
+      REQUIRE_EQ(a.values[lane] >> low, a.values[a.shape.head_of(lane)] >> low);
     }
   }
 }
