@@ -9,7 +9,7 @@ build_packages=(
   g++ cmake ninja-build
   # crosswarp-cc
   clang-19 libclang-19-dev libclang-common-19-dev llvm-19-dev lld-19 liblld-19-dev libpolly-19-dev
-  libncurses-dev libzstd-dev zlib1g-dev libclc-19 libsleef-dev
+  libncurses-dev libzstd-dev zlib1g-dev libclc-19
   # The library, the command and the tests
   libcli11-dev libfmt-dev libxxhash-dev nlohmann-json3-dev doctest-dev
   # OpenCL, a device for it that every machine has, and the vendors' matrix products
