@@ -10,6 +10,7 @@
 #include "compiler/passes/machine_code.hpp"
 #include "compiler/targets/ptx/architecture.hpp"
 #include "embedded/device_headers.hpp"
+#include "embedded/math_libraries.hpp"
 
 namespace crosswarp::compiler {
 namespace {
@@ -83,6 +84,12 @@ std::string opencl_extensions(const protocol::Target& target) {
   return option;
 }
 
+bool takes_math_from_libclc(const protocol::Target& target) {
+  return target.kind == protocol::TargetKind::cpu ||
+         (target.kind == protocol::TargetKind::ptx &&
+          !embedded::math_libraries().contains("libdevice.10.bc"));
+}
+
 std::vector<std::string> command_line(const protocol::ParseRequest& request) {
   const protocol::Target& target = request.target;
   const PtxArchitecture ptx =
@@ -105,6 +112,7 @@ std::vector<std::string> command_line(const protocol::ParseRequest& request) {
   }
   // Emitted OpenCL C is meant to be read.
   if (target.kind != protocol::TargetKind::opencl) line.emplace_back("-discard-value-names");
+  if (takes_math_from_libclc(target)) line.emplace_back("-D__CROSSWARP_LIBCLC__=1");
   if (request.fast_math) line.emplace_back("-D__CROSSWARP_FAST_MATH__=1");
 
   for (const auto& [name, value] : request.defines)

@@ -1,15 +1,9 @@
 // Conversions between float and the bits of an IEEE half, for both dialects.
 #pragma once
 
-#ifdef __OPENCL_C_VERSION__
-#define __CW_BITS_FUNCTION static __CW_INLINE
-#define __CW_BIT_CAST(T, value) as_##T(value)
-#else
-#define __CW_BITS_FUNCTION __CW_COMMON
-#define __CW_BIT_CAST(T, value) __builtin_bit_cast(T, value)
-#endif
+#include <crosswarp/primitives.h>
 
-__CW_BITS_FUNCTION float __cw_widen_half(ushort __narrow) {
+__CW_COMMON float __cw_widen_half(ushort __narrow) {
 #if __CROSSWARP_PTX__
   float __wide;
   __asm__("cvt.f32.f16 %0, %1;" : "=f"(__wide) : "h"(__narrow));
@@ -24,7 +18,7 @@ __CW_BITS_FUNCTION float __cw_widen_half(ushort __narrow) {
 }
 
 /// Rounds to nearest, and ties to even. Every NaN becomes 0x7fff.
-__CW_BITS_FUNCTION ushort __cw_narrow_half(float __wide) {
+__CW_COMMON ushort __cw_narrow_half(float __wide) {
 #if __CROSSWARP_PTX__
   ushort __narrow;
   __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(__narrow) : "f"(__wide));
@@ -42,8 +36,7 @@ __CW_BITS_FUNCTION ushort __cw_narrow_half(float __wide) {
 
 /// Turns the nearest 16-bit float of either format, whose value is `__nearest`, into the one that
 /// lies from `__exact` in a `__direction`: 1 up, -1 down, or 0 toward zero.
-__CW_BITS_FUNCTION ushort __cw_redirect(ushort __bits, float __nearest, float __exact,
-                                        int __direction) {
+__CW_COMMON ushort __cw_redirect(ushort __bits, float __nearest, float __exact, int __direction) {
   const int __negative = __bits >> 15, __up = __direction ? __direction > 0 : __negative;
   if (__up ? __exact > __nearest : __exact < __nearest)
     return __bits + (__up == __negative ? -1 : 1);
@@ -52,7 +45,7 @@ __CW_BITS_FUNCTION ushort __cw_redirect(ushort __bits, float __nearest, float __
 
 /// Rounds to odd, given the nearest float and the sign of what the exact number has over it. A
 /// second rounding of that, to 16 bits and in any direction, is as good as one of the exact number.
-__CW_BITS_FUNCTION float __cw_round_to_odd(float __nearest, int __excess) {
+__CW_COMMON float __cw_round_to_odd(float __nearest, int __excess) {
   const int __bits = __CW_BIT_CAST(int, __nearest);
   return __CW_BIT_CAST(float, __bits & 1 ? __bits : __bits + (__bits < 0 ? -__excess : __excess));
 }

@@ -5,10 +5,20 @@
 #ifdef __OPENCL_C_VERSION__
 #define __CW_EXTERN
 #define __CW_TEXT __constant char*
+#define __CW_COMMON static __CW_INLINE
+#define __CW_BIT_CAST(T, value) __builtin_astype((value), T)
 #else
 #define __CW_EXTERN extern "C" __attribute__((host, device))
 #define __CW_TEXT const char*
+#define __CW_BIT_CAST(T, value) __builtin_bit_cast(T, value)
 #endif
+
+#if defined(__OPENCL_C_VERSION__) && !defined(cl_khr_fp64)
+#define __CW_IF_DOUBLE(...)
+#else
+#define __CW_IF_DOUBLE(...) __VA_ARGS__
+#endif
+
 // Without debug information of its own, a builtin takes the source line of its call.
 #define __CW_INLINE inline __attribute__((always_inline, nodebug))
 #define __CW_PURE __CW_EXTERN __attribute__((const, nothrow))
@@ -44,12 +54,12 @@ __CW_EXTERN void __cw_unsupported(__CW_TEXT __feature);
 
 #define __CW_DECLARE(name)                       \
   __CW_PURE float __cw_math_##name##_f32(float); \
-  __CW_PURE double __cw_math_##name##_f64(double);
+  __CW_IF_DOUBLE(__CW_PURE double __cw_math_##name##_f64(double);)
 __CW_UNARY_MATH(__CW_DECLARE)
 #undef __CW_DECLARE
 #define __CW_DECLARE(name)                              \
   __CW_PURE float __cw_math_##name##_f32(float, float); \
-  __CW_PURE double __cw_math_##name##_f64(double, double);
+  __CW_IF_DOUBLE(__CW_PURE double __cw_math_##name##_f64(double, double);)
 __CW_BINARY_MATH(__CW_DECLARE)
 #undef __CW_DECLARE
 

@@ -15,6 +15,7 @@ target_sources(crosswarp_compiler PRIVATE
   machine_code.cpp
   normalise_control_flow.cpp
   normalise_loops.cpp
+  opencl_builtins.cpp
   parameters.cpp
   portable_kernel.cpp
   primitives.cpp

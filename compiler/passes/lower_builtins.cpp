@@ -82,26 +82,6 @@ llvm::Value* call_math(llvm::IRBuilderBase& builder, const llvm::Twine& symbol,
   return builder.CreateCall(callee, operands);
 }
 
-/// Calls a math function for a scalar, or for each element of a vector.
-llvm::Value* apply_math(llvm::IRBuilderBase& builder, llvm::StringRef name,
-                        llvm::ArrayRef<llvm::Value*> operands) {
-  llvm::Type* type = operands.front()->getType();
-  auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
-  if (!vector) {
-    return call_math(builder, math_prefix + name + (type->isDoubleTy() ? "_f64" : "_f32"), operands,
-                     type);
-  }
-  llvm::Value* result = llvm::PoisonValue::get(type);
-  for (unsigned index = 0; index < vector->getNumElements(); ++index) {
-    llvm::SmallVector<llvm::Value*> elements;
-    for (llvm::Value* operand : operands) {
-      elements.push_back(builder.CreateExtractElement(operand, index));
-    }
-    result = builder.CreateInsertElement(result, apply_math(builder, name, elements), index);
-  }
-  return result;
-}
-
 void lower_intrinsic(llvm::IRBuilderBase& builder, llvm::IntrinsicInst& call) {
   const llvm::Intrinsic::ID id = call.getIntrinsicID();
   if (llvm::is_contained(math_intrinsics, id)) {
@@ -138,6 +118,25 @@ void lower_call(llvm::IRBuilderBase& builder, llvm::CallInst& call, const Block&
 }
 
 }  // namespace
+
+llvm::Value* apply_math(llvm::IRBuilderBase& builder, llvm::StringRef name,
+                        llvm::ArrayRef<llvm::Value*> operands) {
+  llvm::Type* type = operands.front()->getType();
+  auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  if (!vector) {
+    return call_math(builder, math_prefix + name + (type->isDoubleTy() ? "_f64" : "_f32"), operands,
+                     type);
+  }
+  llvm::Value* result = llvm::PoisonValue::get(type);
+  for (unsigned index = 0; index < vector->getNumElements(); ++index) {
+    llvm::SmallVector<llvm::Value*> elements;
+    for (llvm::Value* operand : operands) {
+      elements.push_back(builder.CreateExtractElement(operand, index));
+    }
+    result = builder.CreateInsertElement(result, apply_math(builder, name, elements), index);
+  }
+  return result;
+}
 
 void lower_builtins(llvm::Function& kernel, const Block& block) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {

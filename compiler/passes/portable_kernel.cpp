@@ -19,6 +19,7 @@
 #include "compiler/passes/lower_builtins.hpp"
 #include "compiler/passes/lower_messages.hpp"
 #include "compiler/passes/normalise_control_flow.hpp"
+#include "compiler/passes/opencl_builtins.hpp"
 #include "compiler/passes/parameters.hpp"
 #include "compiler/passes/refuse_unsupported.hpp"
 #include "compiler/passes/run_passes.hpp"
@@ -40,6 +41,7 @@ void simplify(llvm::Function& kernel) {
 
 void flatten(llvm::Function& kernel, const protocol::BuildRequest& request) {
   llvm::Module& module = *kernel.getParent();
+  if (is_opencl_c(module)) replace_opencl_builtins(module);
   isolate_kernel(kernel);
   if (is_opencl_c(module)) link_opencl_builtins(module);
   if (!inline_calls(kernel)) run_passes(module, "function(mem2reg)");

@@ -33,8 +33,8 @@ __CW_COMMON int fma_excess(_Fp __a, _Fp __b, _Fp __c, _Fp __nearest) {
   if (__gap > __digits + 4) return __c == __nearest ? sign_of(__a) * sign_of(__b) : sign_of(__c);
   __a = scaled(__a, -exponent_of(__a));
   __b = scaled(__b, -exponent_of(__b));
-  __c = __gap < -3 * __digits ? copysign(power_of_two<_Fp>(-3 * __digits), __c)
-                              : scaled(__c, -__scale);
+  __c =
+      __gap < -3 * __digits ? copysign(scaled(_Fp(1), -3 * __digits), __c) : scaled(__c, -__scale);
 
   // The terms become an expansion whose parts do not overlap, so the largest one has the sign.
   _Fp __terms[] = {fma(__a, __b, -(__a * __b)), __a * __b, __c, -scaled(__nearest, -__scale)};

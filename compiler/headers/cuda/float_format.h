@@ -1,6 +1,9 @@
 // Exact operations on the representation of float and double.
 #pragma once
 
+#include <crosswarp/c/limits.h>
+#include <crosswarp/mended_math.h>
+
 namespace __cw {
 
 template <class _Fp>
@@ -19,14 +22,6 @@ struct Format<double> {
 template <class _Fp>
 __CW_COMMON auto bits_of(_Fp __x) {
   return __builtin_bit_cast(typename Format<_Fp>::Bits, __x);
-}
-
-/// For an exponent in the normal range.
-template <class _Fp>
-__CW_COMMON _Fp power_of_two(int __exponent) {
-  using _Form = Format<_Fp>;
-  return __builtin_bit_cast(_Fp, typename _Form::Bits(__exponent + _Form::bias)
-                                     << _Form::fraction_bits);
 }
 
 template <class _Fp>
@@ -49,33 +44,20 @@ __CW_COMMON int exponent_of(_Fp __x) {
 }
 
 /// `__x` times two to the `__exponent`, rounded once.
-template <class _Fp>
-__CW_COMMON _Fp scaled(_Fp __x, int __exponent) {
-#pragma clang fp contract(off)
-  // A step down stops short of the subnormals, unless the result is going to be zero anyway.
-  constexpr int __up = Format<_Fp>::bias, __lowest = 1 - __up;
-  constexpr int __down = __lowest + Format<_Fp>::fraction_bits + 1;
-#pragma unroll
-  for (int __i = 0; __i < 2; ++__i) {
-    const int __step = __exponent > __up ? __up : __exponent < __lowest ? __down : 0;
-    __x *= power_of_two<_Fp>(__step);
-    __exponent -= __step;
-  }
-  __exponent = __exponent > __up ? __up : __exponent < __lowest ? __lowest : __exponent;
-  return __x * power_of_two<_Fp>(__exponent);
+__CW_COMMON float scaled(float __x, int __exponent) {
+  return __cw_mended_ldexp_f32(__x, __exponent);
 }
+__CW_COMMON double scaled(double __x, int __exponent) {
+  return __cw_mended_ldexp_f64(__x, __exponent);
+}
+
+__CW_COMMON float toward(float __x, float __y) { return __cw_mended_nextafter_f32(__x, __y); }
+__CW_COMMON double toward(double __x, double __y) { return __cw_mended_nextafter_f64(__x, __y); }
 
 template <class _Fp>
 __CW_COMMON _Fp split_exponent(_Fp __x, int* __exponent) {
   *__exponent = __x != 0 && is_finite(__x) ? exponent_of(__x) + 1 : 0;
   return scaled(__x, -*__exponent);
-}
-
-/// The neighbour of `__x` above it, or below it.
-template <class _Fp>
-__CW_COMMON _Fp neighbour(_Fp __x, bool __above) {
-  if (__x == 0) __x = __above ? _Fp(0) : -_Fp(0);
-  return __builtin_bit_cast(_Fp, bits_of(__x) + (is_negative(__x) == __above ? -1 : 1));
 }
 
 enum class Rounding { rn, rz, ru, rd };
@@ -101,7 +83,7 @@ template <class _Fp>
 __CW_COMMON _Fp directed(Rounding __mode, _Fp __nearest, int __excess) {
   const bool __up = __mode == Rounding::ru || (__mode == Rounding::rz && is_negative(__nearest));
   const bool __moves = __mode != Rounding::rn && (__up ? __excess > 0 : __excess < 0);
-  return __moves ? neighbour(__nearest, __up) : __nearest;
+  return __moves ? toward(__nearest, _Fp(__up ? INFINITY : -INFINITY)) : __nearest;
 }
 
 /// Truncates, saturates, and treats NaN as NVIDIA's hardware does.

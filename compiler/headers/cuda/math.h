@@ -23,6 +23,8 @@ __CW_COMMON void __sincosf(float __x, float* __sine, float* __cosine) {
 }
 
 #ifdef __CROSSWARP_FAST_MATH__
+#undef __cw_math_exp_f32
+#undef __cw_math_exp2_f32
 #define __cw_math_sin_f32 __sinf
 #define __cw_math_cos_f32 __cosf
 #define __cw_math_tan_f32 __tanf
@@ -110,9 +112,7 @@ __CW_BINARY(copysign, __builtin_elementwise_copysign(__x, __y))
 __CW_BINARY(fmax, __builtin_elementwise_max(__x, __y))
 __CW_BINARY(fmin, __builtin_elementwise_min(__x, __y))
 __CW_BINARY(fdim, __x <= __y ? 0 : __x - __y)
-__CW_BINARY(nextafter, __x != __x || __y != __y ? __x + __y
-                       : __x == __y             ? __y
-                                                : __cw::neighbour(__x, __y > __x))
+__CW_BINARY(nextafter, __cw::toward(__x, __y))
 
 namespace __cw {
 

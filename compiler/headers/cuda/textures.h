@@ -161,7 +161,7 @@ __CW_DEVICE _Tp tex2D(cudaTextureObject_t __texture, float __x, float __y) {
 
 /// The file-scope textures that CUDA 12 removed.
 template <class _Tp, int _Dimensions = 1, cudaTextureReadMode _Mode = cudaReadModeElementType>
-struct texture {};
+struct __attribute__((device_builtin_texture_type)) texture {};
 
 namespace __cw {
 

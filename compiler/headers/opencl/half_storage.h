@@ -1,6 +1,20 @@
 // vload_half, vstore_half and their relatives, without LLVM's half type.
 #pragma once
 
+#ifdef __CROSSWARP_SHORT_PRELUDE__
+
+// A use of one of these must fail, and not find Clang's own declaration.
+#define __CW_STORE_NAMES(name) name, name##_rte, name##_rtz, name##_rtp, name##_rtn
+#define __CW_HALF_WIDTH(n, ...)       \
+  enum {                              \
+    vload_half##n,                    \
+    vloada_half##n,                   \
+    __CW_STORE_NAMES(vstore_half##n), \
+    __CW_STORE_NAMES(vstorea_half##n) \
+  };
+
+#else
+
 #include <crosswarp/half_bits.h>
 
 typedef ushort __attribute__((may_alias)) __cw_half_bits;
@@ -17,9 +31,6 @@ __CW_BUILTIN ushort __cw_to_half(double __x, int __direction) {
   return __cw_to_half(__cw_round_to_odd(__nearest, (__x > __nearest) - (__x < __nearest)),
                       __direction);
 }
-#define __CW_IF_DOUBLE(...) __VA_ARGS__
-#else
-#define __CW_IF_DOUBLE(...)
 #endif
 
 // `n` is empty for a scalar. A vector of three takes the room of four in the aligned forms.
@@ -62,6 +73,8 @@ __CW_BUILTIN ushort __cw_to_half(double __x, int __direction) {
   __CW_HALF_SPACE(__global, __VA_ARGS__)  \
   __CW_HALF_SPACE(__local, __VA_ARGS__)   \
   __CW_HALF_SPACE(__private, __VA_ARGS__)
+
+#endif
 
 __CW_HALF_WIDTH(, 1, 1)
 __CW_HALF_WIDTH(2, 2, 2)

@@ -1,0 +1,131 @@
+// The math functions as both dialects call them, where the library behind them needs help.
+//
+// libclc flushes subnormal floats, drops the sign of some zeros, and takes tgamma from lgamma. Some
+// OpenCL drivers share its faults at zero. `__cw_mended_<name>` stands in for `__cw_math_<name>`.
+#pragma once
+
+#include <crosswarp/primitives.h>
+
+#ifdef __OPENCL_C_VERSION__
+// passes/opencl_builtins.cpp looks these up by name.
+#define __CW_MENDED __attribute__((always_inline, nodebug))
+#else
+#define __CW_MENDED __CW_COMMON
+#endif
+
+#define __CW_MEND(T, suffix)                                                                    \
+  __CW_MENDED T __cw_mended_sinpi_##suffix(T __x) {                                             \
+    const T __sine = __cw_math_sinpi_##suffix(__x);                                             \
+    return __sine == 0 ? __builtin_elementwise_copysign(__sine, __x) : __sine;                  \
+  }                                                                                             \
+  __CW_MENDED T __cw_mended_cospi_##suffix(T __x) { return __cw_math_cospi_##suffix(__x) + 0; } \
+  __CW_MENDED T __cw_mended_log1p_##suffix(T __x) {                                             \
+    return __builtin_elementwise_copysign(__cw_math_log1p_##suffix(__x), __x);                  \
+  }                                                                                             \
+  __CW_MENDED T __cw_mended_tgamma_##suffix(T __x) {                                            \
+    const T __halved = __builtin_elementwise_floor(__x) / 2;                                    \
+    const T __sign = __x < 0 && __halved == __builtin_elementwise_floor(__halved) ? 1 : __x;    \
+    return __builtin_elementwise_copysign((T)__cw_gamma_##suffix(__x), __sign);                 \
+  }
+
+#ifdef __CROSSWARP_LIBCLC__
+
+/// Walks to [1, 2], where the library is accurate, with the product kept in two doubles.
+__CW_MENDED double __cw_gamma_f64(double __x) {
+#pragma clang fp contract(off)
+  if (!(__x < 172) || __x == 0) return __x == 0 ? 1 / __x : __x * __builtin_inf();
+  if (__x < 0 && __x == __builtin_floor(__x)) return __builtin_nan("");
+  if (__x < -190) return 0;
+  const double __scale = __builtin_fabs(__x) > 100 ? 0x1p-200 : 1;
+  const int __rises = __x < 1;
+  double __high = __scale, __low = 0;
+  while (__x < 1 || __x > 2) {
+    const double __factor = __rises ? __x : __x - 1, __product = __high * __factor;
+    __low = __builtin_fma(__low, __factor, __builtin_fma(__high, __factor, -__product));
+    __high = __product;
+    __x += __rises ? 1 : -1;
+  }
+  const double __base = __cw_math_tgamma_f64(__x);
+  return __rises ? __base / (__high + __low) * __scale : __base * (__high + __low) / __scale;
+}
+#define __cw_gamma_f32 __cw_gamma_f64
+
+// The shift of the argument is exact, and the last product rounds into the subnormals.
+__CW_MENDED float __cw_mended_exp_f32(float __x) {
+  return __cw_math_exp_f32(__x < -87 ? __x + 40 : __x) * (__x < -87 ? 4.2483543e-18f : 1);
+}
+__CW_MENDED float __cw_mended_exp2_f32(float __x) {
+  return __cw_math_exp2_f32(__x < -126 ? __x + 32 : __x) * (__x < -126 ? 0x1p-32f : 1);
+}
+__CW_MENDED float __cw_mended_erfc_f32(float __x) { return __cw_math_erfc_f64(__x); }
+__CW_MENDED float __cw_mended_fmod_f32(float __x, float __y) {
+  return __cw_math_fmod_f64(__x, __y);
+}
+__CW_MENDED float __cw_mended_remainder_f32(float __x, float __y) {
+  return __cw_math_remainder_f64(__x, __y);
+}
+
+#define __CW_KEEP_ZERO(name)                                \
+  __CW_MENDED double __cw_mended_##name##_f64(double __x) { \
+    const double __result = __cw_math_##name##_f64(__x);    \
+    return __x == 0 ? __x : __result;                       \
+  }
+__CW_KEEP_ZERO(atan)
+__CW_KEEP_ZERO(erf)
+__CW_KEEP_ZERO(expm1)
+__CW_KEEP_ZERO(sin)
+__CW_KEEP_ZERO(tan)
+#undef __CW_KEEP_ZERO
+
+#define __cw_math_cospi_f32 __cw_math_cospi_f64
+#define __cw_math_exp_f32 __cw_mended_exp_f32
+#define __cw_math_exp2_f32 __cw_mended_exp2_f32
+#define __cw_math_erfc_f32 __cw_mended_erfc_f32
+#define __cw_math_fmod_f32 __cw_mended_fmod_f32
+#define __cw_math_remainder_f32 __cw_mended_remainder_f32
+#define __cw_math_atan_f64 __cw_mended_atan_f64
+#define __cw_math_erf_f64 __cw_mended_erf_f64
+#define __cw_math_expm1_f64 __cw_mended_expm1_f64
+#define __cw_math_sin_f64 __cw_mended_sin_f64
+#define __cw_math_tan_f64 __cw_mended_tan_f64
+
+#else
+#define __cw_gamma_f32 __cw_math_tgamma_f32
+#define __cw_gamma_f64 __cw_math_tgamma_f64
+#endif
+
+__CW_MEND(float, f32)
+__CW_IF_DOUBLE(__CW_MEND(double, f64))
+#undef __CW_MEND
+
+#undef __cw_math_cospi_f32
+#define __cw_math_sinpi_f32 __cw_mended_sinpi_f32
+#define __cw_math_sinpi_f64 __cw_mended_sinpi_f64
+#define __cw_math_cospi_f32 __cw_mended_cospi_f32
+#define __cw_math_cospi_f64 __cw_mended_cospi_f64
+#define __cw_math_log1p_f32 __cw_mended_log1p_f32
+#define __cw_math_log1p_f64 __cw_mended_log1p_f64
+#define __cw_math_tgamma_f32 __cw_mended_tgamma_f32
+#define __cw_math_tgamma_f64 __cw_mended_tgamma_f64
+
+// These two are exact and short, so they need no library. In ldexp, a step down stops short of the
+// subnormals unless the result is going to be zero anyway, so that it is rounded once.
+#define __CW_EXACT(T, suffix, Bits, fraction_bits, bias)                                \
+  __CW_MENDED T __cw_mended_ldexp_##suffix(T __x, int __n) {                            \
+    _Pragma("unroll") for (int __i = 0; __i < 3; ++__i) {                               \
+      const int __down = 1 - bias + (__i < 2 ? fraction_bits + 1 : 0);                  \
+      const int __step = __n > bias ? bias : __n < 1 - bias ? __down : __n;             \
+      __x *= __CW_BIT_CAST(T, (Bits)(__step + bias) << fraction_bits);                  \
+      __n -= __step;                                                                    \
+    }                                                                                   \
+    return __x;                                                                         \
+  }                                                                                     \
+  __CW_MENDED T __cw_mended_nextafter_##suffix(T __x, T __y) {                          \
+    if (!(__x < __y || __x > __y)) return __x == __y ? __y : __x + __y;                 \
+    const Bits __bits =                                                                 \
+        __CW_BIT_CAST(Bits, __x == 0 ? __builtin_elementwise_copysign(__x, __y) : __x); \
+    return __CW_BIT_CAST(T, __bits + ((__bits < 0) == (__y > __x) ? -1 : 1));           \
+  }
+__CW_EXACT(float, f32, int, 23, 127)
+__CW_IF_DOUBLE(__CW_EXACT(double, f64, long, 52, 1023))
+#undef __CW_EXACT

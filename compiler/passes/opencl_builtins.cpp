@@ -1,0 +1,182 @@
+// Recognises OpenCL C's builtins by their mangled names, and expands their calls.
+#include "compiler/passes/opencl_builtins.hpp"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "compiler/passes/lower_builtins.hpp"
+
+namespace crosswarp::compiler {
+namespace {
+
+using llvm::Value;
+
+constexpr llvm::StringLiteral math_functions[] = {
+    "acos",  "acosh",  "asin",  "asinh", "atan",  "atan2", "atanh", "cbrt",      "cos",
+    "cosh",  "cospi",  "erf",   "erfc",  "exp",   "exp10", "exp2",  "expm1",     "fmod",
+    "hypot", "lgamma", "log",   "log10", "log1p", "log2",  "pow",   "remainder", "rsqrt",
+    "sin",   "sinh",   "sinpi", "tan",   "tanh",  "tgamma"};
+
+struct Builtin {
+  llvm::StringRef name;
+  bool takes_unsigned = false;  ///< Of the first parameter.
+};
+
+/// `_Z3expDv4_f` is `exp`, of a vector of four floats.
+Builtin demangle(llvm::StringRef symbol) {
+  std::size_t length = 0;
+  if (!symbol.consume_front("_Z") || symbol.consumeInteger(10, length)) return {};
+  llvm::StringRef parameters = symbol.substr(length);
+  if (parameters.starts_with("Dv")) parameters = parameters.split('_').second;
+  return {symbol.take_front(length), parameters.find_first_of("htjm") == 0};
+}
+
+/// Truncates and saturates. NaN becomes zero.
+Value* to_integer(llvm::IRBuilderBase& builder, Value* x, llvm::Type* type, bool is_unsigned) {
+  const unsigned bits = type->getScalarSizeInBits();
+  const llvm::APInt highest =
+      is_unsigned ? llvm::APInt::getMaxValue(bits) : llvm::APInt::getSignedMaxValue(bits);
+  const double limit = std::ldexp(1, static_cast<int>(highest.getActiveBits()));
+  const auto number = [&](double value) { return llvm::ConstantFP::get(x->getType(), value); };
+
+  Value* result = is_unsigned ? builder.CreateFPToUI(x, type) : builder.CreateFPToSI(x, type);
+  result = builder.CreateSelect(builder.CreateFCmpOGE(x, number(limit)),
+                                llvm::ConstantInt::get(type, highest), result);
+  result = builder.CreateSelect(builder.CreateFCmpOLE(x, number(is_unsigned ? 0 : -limit)),
+                                llvm::ConstantInt::get(type, ~highest), result);
+  return builder.CreateSelect(builder.CreateFCmpUNO(x, x), llvm::ConstantInt::get(type, 0), result);
+}
+
+/// Converts to the nearest, and moves by one step if that lies on the wrong side.
+Value* to_float(llvm::IRBuilderBase& builder, Value* x, bool is_unsigned, llvm::Type* type,
+                llvm::StringRef mode) {
+  Value* nearest = nullptr;
+  Value* too_low = nullptr;
+  Value* too_high = nullptr;
+  if (x->getType()->isFPOrFPVectorTy()) {
+    nearest = builder.CreateFPTrunc(x, type);
+    Value* back = builder.CreateFPExt(nearest, x->getType());
+    too_low = builder.CreateFCmpOLT(back, x);
+    too_high = builder.CreateFCmpOGT(back, x);
+  } else {
+    nearest = is_unsigned ? builder.CreateUIToFP(x, type) : builder.CreateSIToFP(x, type);
+    Value* back = to_integer(builder, nearest, x->getType(), is_unsigned);
+    const int bits = static_cast<int>(x->getType()->getScalarSizeInBits()) - !is_unsigned;
+    Value* past_highest =
+        builder.CreateFCmpOGE(nearest, llvm::ConstantFP::get(type, std::ldexp(1, bits)));
+    too_low = is_unsigned ? builder.CreateICmpULT(back, x) : builder.CreateICmpSLT(back, x);
+    too_high = builder.CreateOr(past_highest, is_unsigned ? builder.CreateICmpUGT(back, x)
+                                                          : builder.CreateICmpSGT(back, x));
+  }
+
+  llvm::Type* bits_type = type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()));
+  Value* bits = builder.CreateBitCast(nearest, bits_type);
+  Value* negative = builder.CreateIsNeg(bits);
+  Value* up =
+      mode == "rtz" ? negative : llvm::ConstantInt::getBool(negative->getType(), mode == "rtp");
+  Value* moves = builder.CreateSelect(up, too_low, too_high);
+  Value* step =
+      builder.CreateSelect(builder.CreateXor(up, negative), builder.CreateZExt(moves, bits_type),
+                           builder.CreateSExt(moves, bits_type));
+  return builder.CreateBitCast(builder.CreateAdd(bits, step), type);
+}
+
+/// `convert_<type>[_sat][_<mode>]`; nothing where libclc's form serves.
+Value* expand_conversion(llvm::IRBuilderBase& builder, llvm::CallInst& call, Builtin builtin) {
+  Value* x = call.getArgOperand(0);
+  llvm::Type* from = x->getType();
+  llvm::Type* to = call.getType();
+  const llvm::StringRef mode = builtin.name.rsplit('_').second;
+  if (to->isFPOrFPVectorTy()) {
+    const bool is_exact =
+        from->isFPOrFPVectorTy() && from->getScalarSizeInBits() <= to->getScalarSizeInBits();
+    if (is_exact || !mode.starts_with("rt") || mode == "rte") return nullptr;
+    return to_float(builder, x, builtin.takes_unsigned, to, mode);
+  }
+  if (!from->isFPOrFPVectorTy() || !builtin.name.contains("_sat")) return nullptr;
+  const auto whole = llvm::StringSwitch<llvm::Intrinsic::ID>(mode)
+                         .Case("rte", llvm::Intrinsic::rint)
+                         .Case("rtp", llvm::Intrinsic::ceil)
+                         .Case("rtn", llvm::Intrinsic::floor)
+                         .Default(llvm::Intrinsic::not_intrinsic);
+  if (whole != llvm::Intrinsic::not_intrinsic) x = builder.CreateUnaryIntrinsic(whole, x);
+  return to_integer(builder, x, to, builtin.name.starts_with("convert_u"));
+}
+
+/// Hardware has fast exponentials and logarithms only to base two.
+Value* expand_fast_form(llvm::IRBuilderBase& builder, llvm::StringRef name,
+                        llvm::ArrayRef<Value*> operands) {
+  const double log2_of_base =
+      name.ends_with("10") ? std::numbers::ln10 / std::numbers::ln2 : std::numbers::log2e;
+  const auto times = [&](Value* x, double factor) {
+    return builder.CreateFMul(x, llvm::ConstantFP::get(x->getType(), factor));
+  };
+  if (name == "native_exp" || name == "native_exp10") {
+    return apply_math(builder, "native_exp2", times(operands[0], log2_of_base));
+  }
+  if (name == "native_log" || name == "native_log10") {
+    return times(apply_math(builder, "native_log2", operands), 1 / log2_of_base);
+  }
+  return apply_math(builder, name, operands);
+}
+
+/// A scalar operand serves every element.
+Value* apply_to_elements(llvm::IRBuilderBase& builder, llvm::Function& function,
+                         llvm::ArrayRef<Value*> operands) {
+  auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(operands[0]->getType());
+  if (!vector) return builder.CreateCall(&function, operands);
+  Value* result = llvm::PoisonValue::get(vector);
+  for (unsigned index = 0; index < vector->getNumElements(); ++index) {
+    llvm::SmallVector<Value*> elements(operands);
+    for (Value*& element : elements) {
+      if (element->getType()->isVectorTy()) element = builder.CreateExtractElement(element, index);
+    }
+    result = builder.CreateInsertElement(result, builder.CreateCall(&function, elements), index);
+  }
+  return result;
+}
+
+/// Marks the call, so that only a kernel that reaches it is refused.
+Value* refusal(llvm::IRBuilderBase& builder, llvm::CallInst& call, const llvm::Twine& feature) {
+  builder.CreateCall(call.getModule()->getOrInsertFunction("__cw_unsupported", builder.getVoidTy(),
+                                                           builder.getPtrTy()),
+                     builder.CreateGlobalString(feature.str()));
+  return nullptr;
+}
+
+Value* expand(llvm::CallInst& call, Builtin builtin) {
+  llvm::IRBuilder<> builder(&call);
+  const llvm::SmallVector<Value*> operands(call.args());
+  llvm::StringRef name = builtin.name;
+  if (name.starts_with("convert_")) return expand_conversion(builder, call, builtin);
+  if (name.contains("_image")) return refusal(builder, call, "an image (" + name + ")");
+  const char* suffix = call.getType()->getScalarType()->isDoubleTy() ? "_f64" : "_f32";
+  if (llvm::Function* mended =
+          call.getModule()->getFunction(("__cw_mended_" + name + suffix).str())) {
+    return apply_to_elements(builder, *mended, operands);
+  }
+  if (name.starts_with("native_")) return expand_fast_form(builder, name, operands);
+  return llvm::is_contained(math_functions, name) ? apply_math(builder, name, operands) : nullptr;
+}
+
+}  // namespace
+
+void replace_opencl_builtins(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    const Builtin builtin = demangle(function.getName());
+    if (!function.isDeclaration() || builtin.name.empty()) continue;
+    for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
+      auto& call = *llvm::cast<llvm::CallInst>(user);
+      if (Value* result = expand(call, builtin)) {
+        call.replaceAllUsesWith(result);
+        call.eraseFromParent();
+      }
+    }
+  }
+}
+
+}  // namespace crosswarp::compiler
