@@ -1,0 +1,102 @@
+// Half and bfloat16: every operation is the exact result, rounded once.
+
+#include "tests/conformance/kernels/narrow_rows.cuh"
+#include "tests/conformance/narrow_format.hpp"
+#include "tests/conformance/rows.hpp"
+
+namespace crosswarp::conformance {
+namespace {
+
+using Bits = std::uint16_t;
+
+/// `a * b + c`. A term too small for long double is enlarged, so that it still breaks a tie.
+long double fused(long double a, long double b, long double c) {
+  const long double product = a * b;
+  const long double least = ldexpl(fmaxl(fabsl(product), fabsl(c)), -30);
+  const auto felt = [=](long double x) {
+    return x != 0 && fabsl(x) < least ? copysignl(least, x) : x;
+  };
+  return std::isfinite(least) ? felt(product) + felt(c) : product + c;
+}
+
+/// A tie between two numbers of the format, or one step of `T` to either side of it.
+template <typename T>
+T near_tie(const NarrowFormat& format, std::uint64_t& state) {
+  const auto below = Bits(next_random(state));
+  const T tie = T((format.value(below) + format.value(below + 1)) / 2);
+  return std::nextafter(tie, tie * T(next_random(state) % 3));
+}
+
+void check_format(Rig& rig, const std::string& kernel, const NarrowFormat& format) {
+  if (!rig.has(rig.device.capabilities().float_denormals, "float denormals")) return;
+  const auto bits = [&](long double x, long double (*whole)(long double) = rintl) {
+    return format.bits(x, whole);
+  };
+  std::vector<Bits> edges = {1, 0x8001, Bits(format.infinity() - 1)};
+  for (const float x : {0.0f, -0.0f, 1.0f, -1.5f, INFINITY, -INFINITY, NAN})
+    edges.push_back(bits(x));
+  // Short fractions make ties common.
+  const auto operands = operand_triples(edges, sized(20'000, 20), [](std::uint64_t& state) {
+    return Bits(next_random(state) & (next_random(state) % 2 ? 0xffff : 0xffe3));
+  });
+  const std::size_t length = operands.size() / 3;
+  std::vector<float> floats = edge_numbers<float>();
+  std::uint64_t state = 1;
+  while (floats.size() < length) {
+    floats.push_back(floats.size() % 2 ? near_tie<float>(format, state)
+                                       : random_number<float>(state));
+  }
+  const auto ints = tabulate<int>(length, [&](int i) {
+    return i % 2 ? int(next_random(state)) >> i % 32 : (257 + i % 256) * (1 << 20) + i % 3 - 1;
+  });
+
+#define COUNT(value, reference) +1
+  const auto results =
+      rig.output<Bits>(length * (NARROW_ARITHMETIC(COUNT) NARROW_CONVERSIONS(COUNT)));
+  rig.launch(rig.kernel("narrow.cu", kernel), {length / 64 + 1, 64}, rig.upload(operands),
+             rig.upload(floats), rig.upload(ints), results, length);
+
+  Rows rows(rig, results, length);
+  const auto values =
+      tabulate<long double>(3 * length, [&](int i) { return format.value(operands[i]); });
+#define EXPECT(value, reference)                                                  \
+  rows.expect(#value, [&](int i) {                                                \
+    [[maybe_unused]] const long double a = values[i], b = values[length + i],     \
+                                       c = values[2 * length + i], x = floats[i]; \
+    [[maybe_unused]] const int n = ints[i];                                       \
+    return Bits(reference);                                                       \
+  });
+  NARROW_ARITHMETIC(EXPECT)
+  NARROW_CONVERSIONS(EXPECT)
+}
+
+DEVICE_TEST("half operations and conversions are rounded once") {
+  check_format(rig, "half_rows", half_format);
+}
+
+DEVICE_TEST("bfloat16 operations and conversions are rounded once") {
+  check_format(rig, "bfloat16_rows", brain_format);
+}
+
+DEVICE_TEST("a double is not rounded twice on its way to 16 bits") {
+  if (!rig.has(rig.device.capabilities().fp64, "fp64")) return;
+  std::uint64_t state = 1;
+  const auto doubles = tabulate<double>(
+      1024, [&](int i) { return near_tie<double>(i % 2 ? half_format : brain_format, state); });
+  const auto results = rig.output<Bits>(2 * doubles.size());
+  rig.launch(rig.kernel("narrow.cu", "from_doubles"), {16, 64}, rig.upload(doubles), results);
+  rig.expect(results, tabulate<Bits>(results.size(), [&](int i) {
+               return (i % 2 ? brain_format : half_format).bits(doubles[i / 2]);
+             }));
+}
+
+DEVICE_TEST("atomic sums of 16-bit numbers leave their neighbours alone") {
+  const auto words = rig.upload(std::vector(3, 0u));
+  rig.launch(rig.kernel("narrow.cu", "count_in_halves"), {3, 64}, words);
+  rig.expect(words.as<Bits>(),
+             {half_format.bits(66), half_format.bits(63), half_format.bits(63),
+              brain_format.bits(96), half_format.bits(192), half_format.bits(-384)});
+}
+
+}  // namespace
+}  // namespace crosswarp::conformance
