@@ -102,6 +102,8 @@ HostCode::Declaration HostCode::declaration_at(std::size_t begin, std::size_t li
       declaration.kind = Kind::function;
     }
 
+    if (!declaration.head_end && token.isOneOf(tok::colon, tok::l_brace))
+      declaration.head_end = index;
     if (token.isNot(tok::l_brace)) continue;
     declaration.body_begin = index + 1;
     if (declaration.kind != Kind::function) declaration.body_end = next - 1;
@@ -124,6 +126,23 @@ bool HostCode::is_device_code(std::size_t begin, std::size_t end) const {
   return false;
 }
 
+/// Whether a class has the same layout without `member`.
+bool HostCode::can_be_spared(const Declaration& member) const {
+  const auto words = tokens.slice(member.begin, member.end - member.begin);
+  const auto find = [&](tok::TokenKind kind) {
+    return llvm::find_if(words, [&](const clang::Token& word) { return word.is(kind); });
+  };
+  if (words.front().isOneOf(tok::kw_static, tok::kw_typedef, tok::kw_using, tok::kw_friend,
+                            tok::kw_template)) {
+    return true;
+  }
+  // Parentheses also occur in a pointer to a function, and in the arguments of a member's type.
+  const clang::Token* opening = find(tok::l_paren);
+  return member.kind == Declaration::Kind::function && find(tok::kw_virtual) == words.end() &&
+         opening + 1 < words.end() && opening[1].isNot(tok::star) &&
+         (member.body_begin || words.drop_back().back().isNot(tok::identifier));
+}
+
 std::optional<HostCode::Declaration> HostCode::removable_around(std::size_t index,
                                                                 std::size_t begin,
                                                                 std::size_t limit) const {
@@ -136,15 +155,9 @@ std::optional<HostCode::Declaration> HostCode::removable_around(std::size_t inde
     return removable_around(index, outer.body_begin, outer.body_end);
   }
   if (in_body && outer.kind == Kind::type) {
-    // A class can spare a host function, but anything else may change its layout.
     const auto member = removable_around(index, outer.body_begin, outer.body_end);
     if (!member) return std::nullopt;
-    const auto words = tokens.slice(member->begin, member->end - member->begin);
-    const auto* opening = llvm::find_if(words, [](auto& word) { return word.is(tok::l_paren); });
-    const bool is_spare = member->kind == Kind::function && opening + 1 < words.end() &&
-                          opening[1].isNot(tok::star) &&
-                          llvm::none_of(words, [](auto& word) { return word.is(tok::kw_virtual); });
-    return is_spare ? member : outer;
+    return can_be_spared(*member) ? member : outer;
   }
   if (outer.kind != Kind::type && is_device_code(outer.begin, outer.end)) return std::nullopt;
   return outer;
@@ -163,23 +176,35 @@ std::span<char> HostCode::text_of(std::size_t first, std::size_t last) {
   const clang::SourceLocation start = sources.getExpansionLoc(tokens[first].getLocation());
   const clang::SourceLocation stop = sources.getExpansionRange(tokens[last].getLocation()).getEnd();
   const auto [file, begin] = sources.getDecomposedLoc(start);
-  const unsigned end = sources.getFileOffset(stop) + clang::Lexer::MeasureTokenLength(stop, sources, language);
+  const unsigned end =
+      sources.getFileOffset(stop) + clang::Lexer::MeasureTokenLength(stop, sources, language);
   const clang::OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
   if (!entry || sources.getFileID(stop) != file) return {};
-  std::string& text = files.try_emplace(entry->getName().str(), sources.getBufferData(file)).first->second;
+  std::string& text =
+      files.try_emplace(entry->getName().str(), sources.getBufferData(file)).first->second;
   return end <= text.size() ? std::span(text).subspan(begin, end - begin) : std::span<char>();
 }
 
-bool HostCode::erase(const Declaration& declaration) {
-  const auto origin = [&](std::size_t index) {
-    return sources.getExpansionLoc(tokens[index].getLocation());
+bool HostCode::overwrite(std::size_t first, std::size_t last, std::string_view replacement) {
+  const std::span<char> text = text_of(first, last);
+  const std::size_t lines = std::ranges::count(text, '\n');
+  if (text.size() < replacement.size() + lines || llvm::is_contained(text, '#')) return false;
+  std::ranges::fill(text, ' ');
+  std::ranges::fill(text.last(lines), '\n');
+  std::ranges::copy(replacement, text.begin());
+  return true;
+}
+
+/// Goes token by token, which leaves the directives between them.
+bool HostCode::erase(std::size_t begin, std::size_t end) {
+  const auto shares_macro = [&](std::size_t index) {
+    return index > 0 && index < tokens.size() &&
+           sources.getExpansionLoc(tokens[index - 1].getLocation()) ==
+               sources.getExpansionLoc(tokens[index].getLocation());
   };
   // A macro can be removed only whole, which must not take its neighbours along.
-  if ((declaration.begin > 0 && origin(declaration.begin - 1) == origin(declaration.begin)) ||
-      (declaration.end < tokens.size() && origin(declaration.end - 1) == origin(declaration.end))) {
-    return false;
-  }
-  for (std::size_t index = declaration.begin; index < declaration.end; ++index) {
+  if (shares_macro(begin) || shares_macro(end)) return false;
+  for (std::size_t index = begin; index < end; ++index) {
     const std::span<char> text = text_of(index, index);
     if (text.empty()) return false;
     blank(text);
@@ -187,10 +212,25 @@ bool HostCode::erase(const Declaration& declaration) {
   return true;
 }
 
+/// An overload or a specialisation must not vanish, or device code would quietly get another.
+bool HostCode::disable(const Declaration& declaration, std::size_t fault) {
+  const std::size_t head = declaration.head_end;
+  if (head != 0 && fault >= head && tokens[head].getLocation().isFileID()) {
+    if (declaration.kind == Declaration::Kind::type && angles(tokens[head - 1]) < 0) {
+      return erase(head, declaration.body_end + 1);
+    }
+    if (declaration.kind == Declaration::Kind::function &&
+        overwrite(head, declaration.end - 1, "=delete;")) {
+      return true;
+    }
+  }
+  return erase(declaration.begin, declaration.end);
+}
+
 bool HostCode::remove(clang::SourceLocation place, std::vector<std::string>& names) {
   const std::optional<std::size_t> index = index_of(place);
   const auto declaration = index ? removable_around(*index, 0, tokens.size()) : std::nullopt;
-  if (!declaration || !erase(*declaration)) return false;
+  if (!declaration || !disable(*declaration, *index)) return false;
   for (std::size_t at = declaration->begin; at < declaration->end; ++at) {
     if (tokens[at].is(tok::identifier))
       names.push_back(tokens[at].getIdentifierInfo()->getName().str());
@@ -222,13 +262,7 @@ bool HostCode::replace_launch(clang::SourceLocation place) {
   const std::size_t closing = seek(opening, tok::greatergreatergreater);
   if (start == 0 || closing + 1 >= tokens.size()) return false;
 
-  const std::span<char> text = text_of(callee_before(opening), after_group(closing + 1) - 1);
-  const std::size_t lines = std::ranges::count(text, '\n');
-  if (text.size() < launch_marker.size() + lines) return false;
-  std::ranges::fill(text, ' ');
-  std::ranges::fill(text.last(lines), '\n');
-  std::ranges::copy(launch_marker, text.begin());
-  return true;
+  return overwrite(callee_before(opening), after_group(closing + 1) - 1, launch_marker);
 }
 
 }  // namespace crosswarp::compiler

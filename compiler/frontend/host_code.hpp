@@ -29,7 +29,8 @@ class HostCode {
   /// Removes the declaration around `place` and lists its identifiers, unless it is device code.
   bool remove(clang::SourceLocation place, std::vector<std::string>& names);
 
-  /// If `place` is in a statement that launches a kernel, puts `launch_marker` in the launch's place.
+  /// If `place` is in a statement that launches a kernel, puts `launch_marker` in the launch's
+  /// place.
   bool replace_launch(clang::SourceLocation place);
 
  private:
@@ -39,6 +40,7 @@ class HostCode {
     Kind kind = Kind::other;
     std::size_t begin = 0;
     std::size_t end = 0;
+    std::size_t head_end = 0;  ///< Where bases, member initialisers or the body start.
     std::size_t body_begin = 0;
     std::size_t body_end = 0;
   };
@@ -52,7 +54,10 @@ class HostCode {
   bool is_device_code(std::size_t begin, std::size_t end) const;
   std::size_t callee_before(std::size_t index) const;
   std::span<char> text_of(std::size_t first, std::size_t last);
-  bool erase(const Declaration& declaration);
+  bool overwrite(std::size_t first, std::size_t last, std::string_view replacement);
+  bool erase(std::size_t begin, std::size_t end);
+  bool disable(const Declaration& declaration, std::size_t fault);
+  bool can_be_spared(const Declaration& member) const;
 
   llvm::ArrayRef<clang::Token> tokens;
   const clang::SourceManager& sources;

@@ -224,7 +224,8 @@ std::optional<std::uint64_t> short_length(const llvm::MemIntrinsic& call) {
 bool copies_a_table(const llvm::MemIntrinsic& call) {
   const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call);
   const auto* table = copy ? llvm::dyn_cast<llvm::GlobalVariable>(copy->getSource()) : nullptr;
-  return table && table->isConstant();
+  return table && table->isConstant() && table->hasInitializer() &&
+         !table->getInitializer()->needsRelocation();
 }
 
 }  // namespace

@@ -6,11 +6,11 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/failure.hpp"
 #include "compiler/passes/annotations.hpp"
 #include "compiler/passes/expand_constants.hpp"
 #include "compiler/passes/parameters.hpp"
 #include "compiler/passes/primitives.hpp"
+#include "compiler/passes/split_aggregates.hpp"
 
 namespace crosswarp::compiler {
 namespace {
@@ -71,8 +71,31 @@ void settle_globals(llvm::Module& module) {
       if (!global.isExternallyInitialized() && is_only_read(global)) global.setConstant(true);
       if (!global.isConstant()) continue;
       global.setExternallyInitialized(false);
-      move_to_space(global, constant_space);
+      const bool stays_private = global.getInitializer()->needsRelocation() && !is_opencl_c(module);
+      move_to_space(global, stays_private ? generic_space : constant_space);
     }
+  }
+}
+
+void make_address_tables_private(llvm::Function& kernel) {
+  llvm::IRBuilder<> builder(&kernel.getEntryBlock().front());
+  llvm::Instruction* start = &*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  std::vector<std::pair<llvm::GlobalVariable*, llvm::AllocaInst*>> tables;
+  for (llvm::GlobalVariable& table : kernel.getParent()->globals()) {
+    if (table.getAddressSpace() != generic_space) continue;
+    builder.SetInsertPoint(&kernel.getEntryBlock().front());
+    tables.emplace_back(&table, builder.CreateAlloca(table.getValueType()));
+    builder.SetInsertPoint(start);
+    builder.CreateStore(table.getInitializer(), tables.back().second);
+    table.setInitializer(nullptr);
+  }
+  if (tables.empty()) return;
+  split_aggregates(kernel);
+  expand_constants(kernel);
+  for (const auto& [table, copy] : tables) {
+    table->removeDeadConstantUsers();
+    table->replaceAllUsesWith(copy);
+    table->eraseFromParent();
   }
 }
 
@@ -101,11 +124,6 @@ void lower_variables(llvm::Function& kernel, llvm::Value& buffer) {
     const std::optional<std::uint64_t> offset = offset_of_variable(global);
     if (!offset) continue;
     global.removeDeadConstantUsers();
-    for (const llvm::User* user : global.users()) {
-      if (!llvm::isa<llvm::Instruction>(user)) {
-        refuse(entry.front(), "a table that holds the address of a variable");
-      }
-    }
     global.replaceAllUsesWith(builder.CreateInBoundsPtrAdd(&buffer, builder.getInt64(*offset)));
     global.eraseFromParent();
   }

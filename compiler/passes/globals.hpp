@@ -17,6 +17,10 @@ llvm::GlobalVariable& dynamic_shared_memory(llvm::Module& module);
 /// constant space. Must precede optimisation, which takes distinct globals for distinct memory.
 void settle_globals(llvm::Module& module);
 
+/// Has each thread build the read-only tables that hold addresses, since no target has a constant
+/// address for a shared array or a variable.
+void make_address_tables_private(llvm::Function& kernel);
+
 /// Whether a global of the module is one of the program's variables.
 bool has_variables(const llvm::Module& module);
 

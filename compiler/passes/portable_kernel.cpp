@@ -95,6 +95,7 @@ PortableKernel make_portable_kernel(llvm::Module& module, const protocol::BuildR
   llvm::Function& kernel = rewrite_parameters(*source, uses_variables + uses_messages);
   if (uses_messages) lower_messages(kernel, *std::prev(kernel.arg_end()), request.target);
   expand_copies(kernel);
+  make_address_tables_private(kernel);
   split_aggregates(kernel);
   if (uses_variables) lower_variables(kernel, *std::prev(kernel.arg_end(), 1 + uses_messages));
   if (is_opencl_c(module)) merge_constant_space(kernel);

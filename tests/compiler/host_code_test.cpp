@@ -43,23 +43,46 @@ TEST_CASE("a class keeps its layout and device functions when it loses a host fu
 }
 
 TEST_CASE("device code that needs a broken declaration fails, with the cause and the header") {
-  for (const char* declaration : {"typedef RandomState State;", "struct State { int a; RandomState b; };",
-                                  "struct State { int a; RandomState (*b)(); };"}) {
-    const auto failure = failure_of({.source = std::string("#include <random_kernel.h>\n") + declaration +
-                                               "\n__global__ void k(int* x) { *x = sizeof(State); }",
-                                     .name = "k.cu"});
+  for (const char* declaration :
+       {"typedef RandomState State;", "struct State { int a; RandomState b; };",
+        "struct State { int a; RandomState (*b)(); };"}) {
+    const auto failure =
+        failure_of({.source = std::string("#include <random_kernel.h>\n") + declaration +
+                              "\n__global__ void k(int* x) { *x = sizeof(State); }",
+                    .name = "k.cu"});
     CHECK(failure.message.c_str() == Contains("k.cu:3: "));
     CHECK(failure.message.c_str() == Contains("after k.cu:2: unknown type name 'RandomState'"));
     CHECK(failure.message.c_str() == Contains("random_kernel.h"));
   }
 }
 
+TEST_CASE("device code never gets another overload or specialisation for a broken one") {
+  const std::string traits = R"(
+    #include <absent.h>
+    template <typename T> struct Traits { static constexpr int width = 1; };
+    template <> struct Traits<float> { MEMBER; static constexpr int width = 4; };
+    __global__ void k(int* x) { *x = Traits<float>::width; })";
+  CHECK(portable_text({.source = traits, .defines = {{"MEMBER", "static const Tag tag = real"}}})
+            .c_str() == Contains("store i32 4"));
+  CHECK(failure_of({.source = traits, .defines = {{"MEMBER", "Tag tag"}}}).message.c_str() ==
+        Contains("Traits<float>"));
+  CHECK(failure_of({R"(
+    #include <absent.h>
+    constexpr int pick(long) { return 1; }
+    constexpr int pick(int) { return ABSENT_VALUE; }
+    __global__ void k(int* x) { *x = pick(0); })"})
+            .message.c_str() == Contains("ABSENT_VALUE"));
+}
+
 TEST_CASE("mistakes are not taken for host code") {
   CHECK(failure_of({"__globl__ void k() {}"}).message.c_str() == Contains("__globl__"));
-  CHECK(failure_of({"struct A { int x }; __global__ void k() {}"}).message.c_str() == Contains("expected ';'"));
-  CHECK(failure_of({"#error too old\n__global__ void k() {}"}).message.c_str() == Contains("too old"));
-  CHECK(failure_of({"#include <absent.h>\n__device__ int f() { return g(); } __global__ void k() {}"})
-            .message.c_str() == Contains("undeclared identifier 'g'"));
+  CHECK(failure_of({"struct A { int x }; __global__ void k() {}"}).message.c_str() ==
+        Contains("expected ';'"));
+  CHECK(failure_of({"#error too old\n__global__ void k() {}"}).message.c_str() ==
+        Contains("too old"));
+  CHECK(
+      failure_of({"#include <absent.h>\n__device__ int f() { return g(); } __global__ void k() {}"})
+          .message.c_str() == Contains("undeclared identifier 'g'"));
 }
 
 TEST_CASE("a launch in device code refuses that kernel alone") {

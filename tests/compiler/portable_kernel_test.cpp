@@ -9,8 +9,9 @@ namespace {
 using doctest::Contains;
 
 TEST_CASE("a block shape folds sizes and bounds indices") {
-  const std::string text =
-      portable_text({"__global__ void k(int* x) { x[threadIdx.y] = blockDim.x + (threadIdx.x > 47); }"}, {{48, 1, 1}});
+  const std::string text = portable_text(
+      {"__global__ void k(int* x) { x[threadIdx.y] = blockDim.x + (threadIdx.x > 47); }"},
+      {{48, 1, 1}});
   CHECK(text.c_str() == Contains("store i32 48, ptr addrspace(1) %0"));
   CHECK(count_of(text, "call") == 0);
 }
@@ -33,7 +34,9 @@ TEST_CASE("loops over a private array unroll until it is registers, unless told 
       for (int i = 0; i < 12; ++i) for (int j = 0; j <= i; ++j) x[j * 12 + i] = tile[i][j];
     })";
   CHECK(count_of(portable_text({.source = source, .defines = {{"PRAGMA", ""}}}), "alloca") == 0);
-  CHECK(count_of(portable_text({.source = source, .defines = {{"PRAGMA", "_Pragma(\"unroll 1\")"}}}), "alloca") == 1);
+  CHECK(
+      count_of(portable_text({.source = source, .defines = {{"PRAGMA", "_Pragma(\"unroll 1\")"}}}),
+               "alloca") == 1);
 }
 
 TEST_CASE("copies, aggregates and constant expressions are gone") {
@@ -48,7 +51,8 @@ TEST_CASE("copies, aggregates and constant expressions are gone") {
       pairs[0] = choose(pairs, table[words[0]]);
       tile[n] = __builtin_mul_overflow(n, n, &n);
     })"});
-  for (const char* part : {"llvm.mem", "extractvalue", "insertvalue", "lifetime", "inbounds (", "cast ("}) {
+  for (const char* part :
+       {"llvm.mem", "extractvalue", "insertvalue", "lifetime", "inbounds (", "cast ("}) {
     CHECK_MESSAGE(count_of(text, part) == 0, part);
   }
 }
@@ -75,18 +79,47 @@ TEST_CASE("a variable that only the host sets is read from the buffer") {
 }
 
 TEST_CASE("OpenCL C's local, constant and vector parameters take the protocol's forms") {
-  const std::string text = portable_text(
-      {.source = "__constant int table[2] = {3, 4};"
-                 "__kernel void k(__local int* l, __constant int* c, int2 v) { *l = (v.x ? c : table)[v.y]; }",
-       .dialect = protocol::Dialect::opencl});
+  const std::string text =
+      portable_text({.source = "__constant int table[2] = {3, 4};"
+                               "__kernel void k(__local int* l, __constant int* c, int2 v) { *l = "
+                               "(v.x ? c : table)[v.y]; }",
+                     .dialect = protocol::Dialect::opencl});
   CHECK(text.c_str() == Contains("@k(i32 %0, ptr addrspace(1) "));
   CHECK(text.c_str() == Contains("byval(<2 x i32>)"));
   CHECK(count_of(text, "addrspace(4)") == 0);
 }
 
 TEST_CASE("a pointer inside a struct parameter is global") {
-  const std::string text = portable_text({"struct View { int* data; }; __global__ void k(View v) { v.data[1] = 5; }"});
+  const std::string text =
+      portable_text({"struct View { int* data; }; __global__ void k(View v) { v.data[1] = 5; }"});
   CHECK(text.c_str() == Contains("store i32 5, ptr addrspace(1)"));
+}
+
+TEST_CASE("a pointer keeps its address space through a private array and through an integer") {
+  const std::string text = portable_text({R"(
+    __global__ void k(int side, unsigned long long handle) {
+      __shared__ int front[64], back[64];
+      int* const tiles[2] = {front, back};
+      tiles[side][3] = 1;
+      *(int*)(((size_t)(front + side) + 15) & ~size_t{15}) = 2;
+      *(int*)handle = 3;
+    })"});
+  CHECK(text.c_str() == Contains("store i32 1, ptr addrspace(3)"));
+  CHECK(text.c_str() == Contains("store i32 2, ptr addrspace(3)"));
+  CHECK(text.c_str() == Contains("store i32 3, ptr addrspace(1)"));
+}
+
+TEST_CASE("a pointer that may be shared or global stays generic, even through memory") {
+  const std::string text = portable_text({R"(
+    __global__ void k(int side, int* global, int** slot) {
+      __shared__ int tile[64];
+      int* choices[2] = {tile, global};
+      choices[side][3] = 1;
+      slot[0] = tile;
+      *slot[side] = 2;
+    })"});
+  CHECK(text.c_str() == Contains("store i32 1, ptr %"));
+  CHECK(text.c_str() == Contains("store i32 2, ptr %"));
 }
 
 TEST_CASE("restrict does not carry a value across a barrier") {
@@ -109,8 +142,10 @@ TEST_CASE("volatile shared accesses keep lanes in step, where nothing else does"
       v[t] = other; SYNC;
       out[t] = v[t + 2];
     })";
-  CHECK(count_of(portable_text({.source = source, .defines = {{"SYNC", ""}}}), "call void @__cw_warp_sync") == 2);
-  CHECK(count_of(portable_text({.source = source, .defines = {{"SYNC", "__syncthreads()"}}}), "warp_sync") == 0);
+  CHECK(count_of(portable_text({.source = source, .defines = {{"SYNC", ""}}}),
+                 "call void @__cw_warp_sync") == 2);
+  CHECK(count_of(portable_text({.source = source, .defines = {{"SYNC", "__syncthreads()"}}}),
+                 "warp_sync") == 0);
 }
 
 TEST_CASE("a loop that only waits is kept, and a failed assertion returns") {
@@ -138,7 +173,8 @@ TEST_CASE("what no target can do is refused by name and line, for that kernel al
   CHECK(message("recurses").c_str() == Contains(": recursion"));
   CHECK(message("jumps").c_str() == Contains("k.cu:5: an indirect call"));
   CHECK(message("allocates").c_str() == Contains("k.cu:6: device malloc"));
-  CHECK(message("links") == "k.cu:8: the definition of the function elsewhere(float) is not available");
+  CHECK(message("links") ==
+        "k.cu:8: the definition of the function elsewhere(float) is not available");
   CHECK(portable_text({.source = source, .instance = "known"}).c_str() == Contains("store i32 1"));
 }
 
