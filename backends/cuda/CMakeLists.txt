@@ -50,6 +50,8 @@ set(sources
   driver.cpp
   memory.cpp
   nvrtc.cpp
+  nvrtc_files.cpp
+  nvrtc_text.cpp
   program.cpp
   ptx_symbols.cpp
   queue.cpp

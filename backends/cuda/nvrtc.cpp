@@ -5,13 +5,16 @@
 #include <fmt/core.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <array>
 #include <crosswarp/error.hpp>
 #include <memory>
 
 #include "backends/compiler_log.hpp"
 #include "backends/cuda/driver.hpp"
+#include "backends/cuda/nvrtc_files.hpp"
 #include "backends/function_table.hpp"
+#include "core/wording.hpp"
 #include "embedded/nvrtc_headers.hpp"
 
 namespace crosswarp::backend::cuda {
@@ -67,6 +70,26 @@ constexpr std::array c_headers{
     "cfloat",   "climits", "cstddef",  "cstdint",        "cstdio",
     "cstdlib",  "cstring", "cuda.h",   "cuda_runtime.h", "device_launch_parameters.h"};
 constexpr std::array cpp_headers{"array", "cmath", "limits", "type_traits", "utility"};
+/// How the names of the toolkit's headers for device code start.
+constexpr std::array toolkit_headers{"cooperative_groups",
+                                     "cub/",
+                                     "cuComplex.h",
+                                     "cuda/",
+                                     "cuda_awbarrier",
+                                     "cuda_bf16.h",
+                                     "cuda_fp",
+                                     "cuda_pipeline",
+                                     "curand_kernel.h",
+                                     "math_constants.h",
+                                     "mma.h",
+                                     "nv/"};
+
+bool serves_devices(std::string_view header) {
+  const auto is_start = [&](const char* start) { return header.starts_with(start); };
+  return std::ranges::count(c_headers, header) != 0 ||
+         std::ranges::count(cpp_headers, header) != 0 ||
+         std::ranges::any_of(toolkit_headers, is_start);
+}
 
 std::map<std::string, const char*> headers_for(const protocol::ParseRequest& request) {
   std::map<std::string, const char*> headers;
@@ -123,9 +146,7 @@ std::vector<std::string> options_for(const Nvrtc& nvrtc, const protocol::ParseRe
   return options;
 }
 
-}  // namespace
-
-NvrtcOutput compile_with_nvrtc(const protocol::ParseRequest& request, NvrtcTarget target) {
+NvrtcOutput compile_once(const protocol::ParseRequest& request, NvrtcTarget target) {
   static const Nvrtc nvrtc(target.cuda_version);
 
   const auto headers = headers_for(request);
@@ -158,6 +179,33 @@ NvrtcOutput compile_with_nvrtc(const protocol::ParseRequest& request, NvrtcTarge
           .cubin = nvrtc.bytes_of(program, nvrtc.cubin_size, nvrtc.cubin),
           .instance_symbol = symbol,
           .warnings = std::move(log)};
+}
+
+}  // namespace
+
+NvrtcOutput compile_with_nvrtc(const protocol::ParseRequest& request, NvrtcTarget target) {
+  try {
+    return compile_once(request, target);
+  } catch (const CompileError&) {
+    DeviceFiles files(request, serves_devices);
+    for (;;) {
+      try {
+        NvrtcOutput output = compile_once(files.request(), target);
+        if (files.have_kernels()) return output;
+        break;
+      } catch (const CompileError& error) {
+        if (files.remove_host_code(error.log())) continue;
+        const auto& left_out = files.headers_left_out();
+        if (left_out.empty()) throw;
+        throw CompileError(
+            error.code(),
+            fmt::format("{} (headers left out: {})", error.what(), core::spell_list(left_out)),
+            error.log());
+      }
+    }
+    // With no kernel left, what looked like host code was more likely a misspelt kernel.
+    throw;
+  }
 }
 
 }  // namespace crosswarp::backend::cuda

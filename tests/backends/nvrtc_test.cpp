@@ -70,6 +70,49 @@ TEST_CASE("standard headers, the toolkit's, the caller's and defines are all see
   CHECK(output.warnings.empty());
 }
 
+TEST_CASE("a whole file loses its host code and the host's headers, and keeps its lines") {
+  const std::string source =
+      "\xEF\xBB\xBF"
+      R"(#include <iostream>
+      #include "own.h"  // }
+      #include <absent/library.h>
+      static Handle handle{"}"};
+      namespace app { extern "C" {
+      __global__ void k(Point point, float* out) { *out = point.sum() + twice(WANTED); }
+      void start(float* out) {
+      #ifdef EITHER
+        if (out) {
+      #else
+        if (!out) {
+      #endif
+          k<<<1, 1>>>({}, out); std::cout << '{';
+        }
+      }
+      } }
+      Session::Session() : ready{true}, count(0) { app::start(nullptr); }
+      int main() { Session session; })";
+  protocol::ParseRequest request{.source = source, .name = "whole.cu", .headers = {{"own.h", R"(
+      #include <vector>
+      #define BOTH __host__ __device__
+      BOTH inline float twice(float x) { return 2 * x; }
+      class Point {
+       public:
+        void print(std::ostream& out) const { out << x; }
+        BOTH float sum() const { return x + y; }
+        float x, y;
+      };)"}}};
+  request.defines["WANTED"] = "1";
+  const auto kernels = cuda::read_ptx_symbols(compile(request).ptx).kernels;
+  REQUIRE(kernels.size() == 1);
+  CHECK(kernels[0].parameter_bytes == std::vector<std::size_t>{8, 8});
+
+  request.defines["WANTED"] = "from_library";
+  expect_error(ErrorCode::compile_failed, "whole.cu(6)", [&] { compile(request); });
+  expect_error(ErrorCode::compile_failed, "absent/library.h", [&] { compile(request); });
+  expect_error(ErrorCode::compile_failed, "typo.cu(1)",
+               [] { compile({.source = "__globl__ void k() {}", .name = "typo.cu"}); });
+}
+
 TEST_CASE("a GPU that is newer than NVRTC gets PTX") {
   const auto output = compile({.source = "__global__ void k() {}", .name = "new.cu"}, 990);
   CHECK(output.cubin.empty());
