@@ -1,7 +1,12 @@
 crosswarp_sanitize_folder()
 
-add_executable(crosswarp-floors floors.cpp library_sums.cpp loop_sum.cpp)
-target_link_libraries(crosswarp-floors PRIVATE
+add_executable(crosswarp-compare
+  compare.cpp
+  gemm_suite.cpp
+  library_sums.cpp
+  loop_sum.cpp
+  primitives_suite.cpp)
+target_link_libraries(crosswarp-compare PRIVATE
   crosswarp_bench_workloads fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 # CUB is a module of its own, so that everything else builds without nvcc. Toolkits before 12.4
@@ -18,7 +23,7 @@ if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
     COMMENT "Building CUB's sum with nvcc"
     VERBATIM)
   add_custom_target(crosswarp_cub_sum DEPENDS ${module})
-  add_dependencies(crosswarp-floors crosswarp_cub_sum)
+  add_dependencies(crosswarp-compare crosswarp_cub_sum)
 else()
-  message(STATUS "No nvcc of CUDA 12.4 or later: crosswarp-floors leaves CUB out")
+  message(STATUS "No nvcc of CUDA 12.4 or later: crosswarp-compare leaves CUB out")
 endif()

@@ -1,7 +1,7 @@
 // Other people's float sums, run on Crosswarp's own queues and buffers.
 #pragma once
 
-#include "cli/bench_workloads.hpp"
+#include "cli/workloads/primitives.hpp"
 
 namespace crosswarp::bench {
 

@@ -7,7 +7,10 @@ target_include_directories(crosswarp_cli_data PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crosswarp_cli_data PUBLIC crosswarp::crosswarp fmt::fmt)
 
 # What `bench` times, apart so that the comparisons in bench/ can time it too.
-add_library(crosswarp_bench_workloads STATIC bench_workloads.cpp)
+add_library(crosswarp_bench_workloads STATIC
+  workloads/gemm.cpp
+  workloads/measuring.cpp
+  workloads/primitives.cpp)
 target_include_directories(crosswarp_bench_workloads PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crosswarp_bench_workloads PUBLIC crosswarp::crosswarp)
 

@@ -35,6 +35,7 @@ add_library(crosswarp_internal STATIC
   shared_library.cpp
   source.cpp
   texture.cpp
+  tuning_store.cpp
   types.cpp
   wording.cpp)
 set_source_files_properties(configuration.cpp PROPERTIES

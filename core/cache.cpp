@@ -8,9 +8,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -41,6 +38,12 @@ MemoryStore& memory_store() {
   return *store;
 }
 
+std::string entry_path(const std::string& folder, std::string_view kind, std::string_view key) {
+  return fmt::format("{}/{}-{}{}", folder, kind, digest_of(key), entry_mark);
+}
+
+}  // namespace
+
 std::string cache_folder() {
   if (const auto chosen = configuration().cache_dir) return *chosen;
   if (const auto base = environment("XDG_CACHE_HOME"); base && base->starts_with('/')) {
@@ -49,32 +52,6 @@ std::string cache_folder() {
   const auto home = environment("HOME");
   return home ? *home + "/.cache/crosswarp" : "";
 }
-
-std::string entry_path(const std::string& folder, std::string_view kind, std::string_view key) {
-  return fmt::format("{}/{}-{}{}", folder, kind, digest_of(key), entry_mark);
-}
-
-/// Entries hold code that is run, so new folders are private.
-bool make_folders(const std::string& folder) {
-  const auto make = [&] { return mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST; };
-  if (make()) return true;
-  const std::string parent = folder_of(folder);
-  return errno == ENOENT && parent != folder && make_folders(parent) && make();
-}
-
-bool write_entry(const std::string& path, std::string_view value) {
-  std::string temporary = path + ".XXXXXX";
-  const File file(mkostemp(temporary.data(), O_CLOEXEC));
-  if (file.descriptor() < 0) return false;
-  if (file.write_all(digest_of(value)) && file.write_all(value) &&
-      std::rename(temporary.c_str(), path.c_str()) == 0) {
-    return true;
-  }
-  unlink(temporary.c_str());
-  return false;
-}
-
-}  // namespace
 
 void cache_prune(const std::string& folder, std::size_t budget) {
   struct Entry {
@@ -122,7 +99,8 @@ std::optional<std::string> cache_load(std::string_view kind, std::string_view ke
 void cache_store(std::string_view kind, std::string_view key, std::string_view value) {
   const std::string folder = cache_folder();
   const std::string path = entry_path(folder, kind, key);
-  const bool written = !folder.empty() && make_folders(folder) && write_entry(path, value);
+  const bool written =
+      !folder.empty() && make_folders(folder) && replace_file(path, {digest_of(value), value});
   // Pruning lists the whole folder, so only one key in 128 does it.
   if (written && hash_of(key) % 128 == 0) cache_prune(folder, disk_budget);
 

@@ -8,6 +8,9 @@
 
 namespace crosswarp::core {
 
+/// Empty if the cache is to stay in memory. It may not exist yet.
+std::string cache_folder();
+
 /// `kind` is a short word that becomes part of a file's name. `key` is any bytes, of any length,
 /// and must cover all that the value depends on. A damaged entry reads as absent.
 std::optional<std::string> cache_load(std::string_view kind, std::string_view key);

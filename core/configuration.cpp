@@ -1,6 +1,7 @@
 // Keeping the process's settings.
 #include "core/configuration.hpp"
 
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 
@@ -12,6 +13,7 @@ namespace {
 struct Settings {
   std::mutex mutex;
   Configuration values;
+  std::atomic<std::uint64_t> version = 1;
 };
 
 Settings& settings() {
@@ -24,7 +26,10 @@ Settings& settings() {
 void v0::configure(const Configuration& configuration) {
   const std::lock_guard lock(settings().mutex);
   settings().values = configuration;
+  ++settings().version;
 }
+
+std::uint64_t core::configuration_version() { return settings().version; }
 
 std::string_view v0::version() { return CROSSWARP_VERSION; }
 

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <crosswarp/error.hpp>
@@ -10,6 +11,8 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 namespace crosswarp::core {
@@ -63,6 +66,24 @@ std::optional<std::string> read_file(const std::string& path) {
   const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.descriptor() < 0) return std::nullopt;
   return file.read_all();
+}
+
+bool make_folders(const std::string& folder) {
+  const auto make = [&] { return mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST; };
+  if (make()) return true;
+  const std::string parent = folder_of(folder);
+  return errno == ENOENT && parent != folder && make_folders(parent) && make();
+}
+
+bool replace_file(const std::string& path, std::initializer_list<std::string_view> pieces) {
+  std::string temporary = path + ".XXXXXX";
+  const File file(mkostemp(temporary.data(), O_CLOEXEC));
+  if (file.descriptor() < 0) return false;
+  bool written = true;
+  for (const std::string_view piece : pieces) written = written && file.write_all(piece);
+  if (written && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
+  unlink(temporary.c_str());
+  return false;
 }
 
 std::string folder_of(std::string_view path) {

@@ -1,6 +1,7 @@
 // Whole files, read and written through descriptors that no child process inherits.
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,12 @@ class File {
 
 /// Gives nothing, with the reason in errno, if the file cannot be read.
 std::optional<std::string> read_file(const std::string& path);
+
+/// Makes a folder and those above it. New ones are private, since the cache holds code that is run.
+bool make_folders(const std::string& folder);
+
+/// Writes the pieces to a new file and renames it, so that a reader sees the old or all of the new.
+bool replace_file(const std::string& path, std::initializer_list<std::string_view> pieces);
 
 /// "a/b" for "a/b/c", and "." for "c".
 std::string folder_of(std::string_view path);

@@ -4,7 +4,8 @@ target_sources(crosswarp_internal PRIVATE
   launching.cpp
   operands.cpp
   reduce/reduce.cpp
-  transpose/transpose.cpp)
+  transpose/transpose.cpp
+  tunable.cpp)
 
 # Apart, so that the tests can run every row of the tuning tables on any device.
 add_library(crosswarp_kernel_sources STATIC sources.cpp)

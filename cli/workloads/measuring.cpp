@@ -1,0 +1,51 @@
+// Timing work on a queue.
+#include "cli/workloads/measuring.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace crosswarp::cli {
+namespace {
+
+/// A GPU's runs are queued back to back between events, so that it never waits for the host.
+std::vector<double> time_runs(const Queue& queue, const std::function<void()>& work,
+                              std::size_t count) {
+  std::vector<double> times(count);
+  if (queue.device().info().kind == DeviceKind::cpu) {
+    for (double& time : times) time = host_milliseconds(queue, work);
+    return times;
+  }
+  work();
+  std::vector<Event> events{queue.record()};
+  while (events.size() <= count) {
+    work();
+    events.push_back(queue.record());
+  }
+  queue.finish();
+  for (std::size_t i = 0; i < count; ++i) times[i] = events[i + 1].milliseconds_since(events[i]);
+  return times;
+}
+
+}  // namespace
+
+double host_milliseconds(const Queue& queue, const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  queue.finish();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+double median_milliseconds(const Queue& queue, const Buffer<std::byte>& output,
+                           const std::function<void()>& work, double budget) {
+  host_milliseconds(queue, work);
+  const double estimate = host_milliseconds(queue, work);
+  queue.fill(output, std::byte{0xff});
+  queue.finish();
+  const auto count = static_cast<std::size_t>(std::clamp(budget / estimate, 3.0, 51.0)) | 1;
+  std::vector<double> times = time_runs(queue, work, count);
+  std::ranges::sort(times);
+  return times[count / 2];
+}
+
+}  // namespace crosswarp::cli
