@@ -2,10 +2,16 @@ crosswarp_sanitize_folder()
 
 add_executable(crosswarp-compare
   compare.cpp
+  everyday/nvcc.cpp
+  everyday/race.cpp
+  everyday/workloads.cpp
+  everyday_suite.cpp
   gemm_suite.cpp
   library_sums.cpp
   loop_sum.cpp
   primitives_suite.cpp)
+crosswarp_embed_files(crosswarp-compare everyday_sources
+  BASE ${CMAKE_CURRENT_SOURCE_DIR}/everyday FILES kernels.cl kernels.cu)
 target_link_libraries(crosswarp-compare PRIVATE
   crosswarp_bench_workloads fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -16,6 +16,7 @@ struct Suite {
 };
 
 constexpr Suite suites[] = {
+    {"everyday", everyday_suite},
     {"gemm", gemm_suite},
     {"primitives", primitives_suite},
 };
