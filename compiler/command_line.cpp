@@ -4,6 +4,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 
 #include "compiler/compile.hpp"
 #include "compiler/failure.hpp"
@@ -90,6 +91,8 @@ std::optional<Options> read_options(llvm::ArrayRef<std::string> arguments) {
       (parse.name.empty() ? parse.name : parse.instance) = word;
     }
   }
+  const llvm::StringRef folder = llvm::sys::path::parent_path(parse.name);
+  parse.include_dirs.emplace_back(folder.empty() ? "." : folder);
   if (llvm::StringRef(parse.name).ends_with(".cl")) parse.dialect = protocol::Dialect::opencl;
   if (parse.target.architecture.empty()) parse.target.architecture = options.stage->architecture;
   parse.target.kind = options.stage->kind;
@@ -141,6 +144,7 @@ void print_stage(const Options& options) {
   if (!program.standalone_source.empty()) return;
 
   for (const protocol::KernelSignature& kernel : program.kernels) {
+    if (kernel.symbol.empty()) continue;
     const protocol::BuildRequest build{program.ir,      kernel.symbol, options.block,
                                        parse.fast_math, parse.debug,   parse.target};
     if (options.stage->name == "portable") {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/allocation.hpp"
 #include "core/arguments.hpp"
@@ -42,6 +43,19 @@ ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest request, 
   } catch (const CompileError& error) {
     if (!vendor_is_option) throw;
     fall_back_to_vendor(request, error);
+    return;
+  }
+  if (!vendor_is_option) return;
+  try {
+    source->kernels();
+  } catch (const CompileError& error) {
+    // Some kernels need a header that only the vendor may have. Without it, the others still serve.
+    try {
+      fall_back_to_vendor(request, error);
+      outline = std::exchange(source, std::nullopt);
+    } catch (const CompileError&) {
+      // The warnings name them.
+    }
   }
 }
 
@@ -64,9 +78,8 @@ void ProgramState::fall_back_to_vendor(const protocol::ParseRequest& request,
   } catch (const Error&) {
     throw error;
   }
-  warnings =
-      fmt::format("{} was compiled by the vendor's compiler, because Crosswarp's failed: {}\n{}",
-                  name, error.what(), warnings);
+  warnings = fmt::format("{} was compiled by NVRTC, because Crosswarp's compiler failed: {}\n{}",
+                         name, error.what(), warnings);
 }
 
 void ProgramState::add_outline(protocol::KernelSignature& signature) const {

@@ -80,7 +80,9 @@ std::shared_ptr<const protocol::ParsedProgram> ParsedSource::parse(
 
 SourceKernel ParsedSource::find_kernel(std::string_view name) const {
   if (const auto found = look_up(program_->kernels, name); found.size() == 1) {
-    return {program_, *found.front()};
+    if (!found.front()->symbol.empty()) return {program_, *found.front()};
+    // A kernel that needs a missing header is listed without a symbol, and the compiler says why.
+    name = found.front()->name;
   }
   if (name.empty()) throw Error(ErrorCode::invalid_argument, "the kernel's name is empty");
   // The compiler knows C++'s rules, and says what is on offer if they find nothing.
@@ -92,7 +94,10 @@ SourceKernel ParsedSource::find_kernel(std::string_view name) const {
 
 std::vector<SourceKernel> ParsedSource::kernels() const {
   std::vector<SourceKernel> all;
-  for (const auto& signature : program_->kernels) all.push_back({program_, signature});
+  for (const auto& signature : program_->kernels) {
+    all.push_back(signature.symbol.empty() ? find_kernel(signature.name)
+                                           : SourceKernel{program_, signature});
+  }
   return all;
 }
 

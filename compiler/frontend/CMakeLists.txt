@@ -4,5 +4,6 @@ target_sources(crosswarp_compiler PRIVATE
   includes.cpp
   interface.cpp
   parse.cpp
+  respell.cpp
   translation.cpp
 )

@@ -116,14 +116,51 @@ HostCode::Declaration HostCode::declaration_at(std::size_t begin, std::size_t li
   return declaration;
 }
 
-bool HostCode::is_device_code(std::size_t begin, std::size_t end) const {
+bool HostCode::has_attribute(std::size_t begin, std::size_t end,
+                             llvm::ArrayRef<llvm::StringRef> names) const {
   for (std::size_t index = begin; index + 3 < end; ++index) {
     const clang::Token& name = tokens[index + 3];
     if (tokens[index].isNot(tok::kw___attribute) || name.isNot(tok::identifier)) continue;
     const llvm::StringRef attribute = name.getIdentifierInfo()->getName().trim('_');
-    if (llvm::is_contained({"device", "global", "constant", "shared"}, attribute)) return true;
+    if (llvm::is_contained(names, attribute)) return true;
   }
   return false;
+}
+
+bool HostCode::is_device_code(std::size_t begin, std::size_t end) const {
+  return spares_device_code &&
+         has_attribute(begin, end, {"device", "global", "constant", "shared"});
+}
+
+/// Empty unless `declaration` defines a kernel.
+std::string HostCode::kernel_name(const Declaration& declaration) const {
+  if (!has_attribute(declaration.begin, declaration.head_end, {"global"})) return "";
+  std::string name;
+  for (Declaration outer = declaration_at(0, tokens.size()); outer.begin < declaration.begin;) {
+    const bool encloses = outer.end > declaration.begin;
+    for (std::size_t at = outer.begin; encloses && at < outer.head_end; ++at) {
+      if (tokens[at].is(tok::identifier))
+        name += tokens[at].getIdentifierInfo()->getName().str() + "::";
+    }
+    outer =
+        declaration_at(encloses && outer.body_begin ? outer.body_begin : outer.end, tokens.size());
+  }
+  for (std::size_t at = declaration.begin; at + 1 < declaration.head_end;) {
+    if (tokens[at].is(tok::identifier) && tokens[at + 1].isOneOf(tok::l_paren, tok::less)) {
+      return name + tokens[at].getIdentifierInfo()->getName().str();
+    }
+    at = opens(tokens[at])                 ? after_group(at)
+         : tokens[at].is(tok::kw_template) ? after_template_head(at)
+                                           : at + 1;
+  }
+  return "";
+}
+
+/// Whether the token at `index` comes from the same macro as the one before it.
+bool HostCode::shares_macro(std::size_t index) const {
+  return index > 0 && index < tokens.size() &&
+         sources.getExpansionLoc(tokens[index - 1].getLocation()) ==
+             sources.getExpansionLoc(tokens[index].getLocation());
 }
 
 /// Whether a class has the same layout without `member`.
@@ -197,11 +234,6 @@ bool HostCode::overwrite(std::size_t first, std::size_t last, std::string_view r
 
 /// Goes token by token, which leaves the directives between them.
 bool HostCode::erase(std::size_t begin, std::size_t end) {
-  const auto shares_macro = [&](std::size_t index) {
-    return index > 0 && index < tokens.size() &&
-           sources.getExpansionLoc(tokens[index - 1].getLocation()) ==
-               sources.getExpansionLoc(tokens[index].getLocation());
-  };
   // A macro can be removed only whole, which must not take its neighbours along.
   if (shares_macro(begin) || shares_macro(end)) return false;
   for (std::size_t index = begin; index < end; ++index) {
@@ -227,13 +259,29 @@ bool HostCode::disable(const Declaration& declaration, std::size_t fault) {
   return erase(declaration.begin, declaration.end);
 }
 
-bool HostCode::remove(clang::SourceLocation place, std::vector<std::string>& names) {
+bool HostCode::remove(clang::SourceLocation place, SourceError& error) {
   const std::optional<std::size_t> index = index_of(place);
-  const auto declaration = index ? removable_around(*index, 0, tokens.size()) : std::nullopt;
-  if (!declaration || !disable(*declaration, *index)) return false;
+  auto declaration = index ? removable_around(*index, 0, tokens.size()) : std::nullopt;
+  if (!declaration) return false;
+  // One macro may make several declarations, which then go together if none has a body.
+  const auto is_spare = [&](const std::optional<Declaration>& other) {
+    return other && !other->body_begin;
+  };
+  while (shares_macro(declaration->begin) || shares_macro(declaration->end)) {
+    const std::size_t next =
+        shares_macro(declaration->end) ? declaration->end : declaration->begin - 1;
+    const auto other = removable_around(next, 0, tokens.size());
+    if (!is_spare(other)) return false;
+    declaration = {.begin = std::min(declaration->begin, other->begin),
+                   .end = std::max(declaration->end, other->end)};
+  }
+  error.removed_kernel = kernel_name(*declaration);
+  // A deleted kernel would be an error of its own.
+  const bool is_kernel = !error.removed_kernel.empty();
+  if (!disable(*declaration, is_kernel ? declaration->begin : *index)) return false;
   for (std::size_t at = declaration->begin; at < declaration->end; ++at) {
     if (tokens[at].is(tok::identifier))
-      names.push_back(tokens[at].getIdentifierInfo()->getName().str());
+      error.removed_names.push_back(tokens[at].getIdentifierInfo()->getName().str());
   }
   return true;
 }

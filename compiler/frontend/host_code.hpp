@@ -26,8 +26,10 @@ class HostCode {
   HostCode(llvm::ArrayRef<clang::Token> tokens, const clang::SourceManager& sources,
            const clang::LangOptions& language, FileTexts& files);
 
-  /// Removes the declaration around `place` and lists its identifiers, unless it is device code.
-  bool remove(clang::SourceLocation place, std::vector<std::string>& names);
+  bool spares_device_code = true;
+
+  /// Removes the declaration around `place`, and tells `error` what it was.
+  bool remove(clang::SourceLocation place, SourceError& error);
 
   /// If `place` is in a statement that launches a kernel, puts `launch_marker` in the launch's
   /// place.
@@ -51,6 +53,10 @@ class HostCode {
   std::optional<Declaration> removable_around(std::size_t index, std::size_t begin,
                                               std::size_t limit) const;
   std::optional<std::size_t> index_of(clang::SourceLocation place) const;
+  bool has_attribute(std::size_t begin, std::size_t end,
+                     llvm::ArrayRef<llvm::StringRef> names) const;
+  bool shares_macro(std::size_t index) const;
+  std::string kernel_name(const Declaration& declaration) const;
   bool is_device_code(std::size_t begin, std::size_t end) const;
   std::size_t callee_before(std::size_t index) const;
   std::span<char> text_of(std::size_t first, std::size_t last);

@@ -30,7 +30,50 @@ std::string line_directive(clang::PresumedLoc place) {
          clang::Lexer::Stringify(place.getFilename()) + "\"\n";
 }
 
+constexpr llvm::StringLiteral host_folders[] = {"EGL/", "GL",   "X11/",   "linux/",
+                                                "nvtx", "sys/", "vulkan/"};
+constexpr llvm::StringLiteral host_headers[] = {"condition_variable",
+                                                "ctype.h",
+                                                "cuda_gl_interop.h",
+                                                "cuda_profiler_api.h",
+                                                "deque",
+                                                "dirent.h",
+                                                "dlfcn.h",
+                                                "errno.h",
+                                                "exception",
+                                                "fcntl.h",
+                                                "filesystem",
+                                                "future",
+                                                "getopt.h",
+                                                "iomanip",
+                                                "list",
+                                                "malloc.h",
+                                                "memory.h",
+                                                "mpi.h",
+                                                "mutex",
+                                                "omp.h",
+                                                "pthread.h",
+                                                "queue",
+                                                "set",
+                                                "signal.h",
+                                                "stack",
+                                                "stdexcept",
+                                                "strings.h",
+                                                "thread",
+                                                "typeinfo",
+                                                "unistd.h",
+                                                "unordered_map",
+                                                "unordered_set",
+                                                "windows.h"};
+
 }  // namespace
+
+bool is_host_header(const std::string& name) {
+  const auto holds = [&](llvm::StringRef folder) {
+    return llvm::StringRef(name).starts_with(folder);
+  };
+  return llvm::any_of(host_folders, holds) || llvm::is_contained(host_headers, name);
+}
 
 bool IncludeTracker::FileNotFound(llvm::StringRef name) {
   if (request.dialect != protocol::Dialect::cuda) return false;
@@ -62,10 +105,14 @@ void IncludeTracker::record_search(clang::SourceLocation place, llvm::StringRef 
 void IncludeTracker::InclusionDirective(clang::SourceLocation hash, const clang::Token&,
                                         llvm::StringRef name, bool angled,
                                         clang::CharSourceRange name_range,
-                                        clang::OptionalFileEntryRef, llvm::StringRef,
+                                        clang::OptionalFileEntryRef found, llvm::StringRef,
                                         llvm::StringRef, const clang::Module*, bool,
                                         clang::SrcMgr::CharacteristicKind) {
   record_search(hash, name, angled);
+  if (!found && !angled && !is_host_header(name.str())) {
+    warned += hash.printToString(sources) + ": warning: '" + name.str() +
+              "' is not found, and counts as empty\n";
+  }
   const auto [file, begin] = sources.getDecomposedLoc(hash);
   const unsigned name_offset =
       sources.getFileOffset(sources.getExpansionLoc(name_range.getBegin()));

@@ -12,6 +12,10 @@
 
 namespace crosswarp::compiler {
 
+/// Whether `name` is a header of the operating system, of graphics or of the C++ library that no
+/// device code can have a use for.
+bool is_host_header(const std::string& name);
+
 /// Records which files are read, sought or missing. In CUDA C++ a missing file counts as empty,
 /// since it most likely serves host code.
 class IncludeTracker : public clang::PPCallbacks {
@@ -21,6 +25,8 @@ class IncludeTracker : public clang::PPCallbacks {
 
   std::vector<protocol::Dependency> dependencies() const;
   const std::vector<std::string>& missing_headers() const { return missing; }
+  /// Of missing files that look like the user's own, whose macros device code may have tested.
+  const std::string& warnings() const { return warned; }
   /// The main file with the request's defines before it, and its includes in their places.
   std::string standalone_source() const;
 
@@ -49,6 +55,7 @@ class IncludeTracker : public clang::PPCallbacks {
   const clang::SourceManager& sources;
   std::map<std::string, std::optional<std::uint64_t>> hashes;
   std::vector<std::string> missing;
+  std::string warned;
   std::map<clang::FileID, std::vector<Directive>> directives;
 };
 

@@ -3,6 +3,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
+#include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -18,6 +19,7 @@
 #include "compiler/frontend/host_code.hpp"
 #include "compiler/frontend/includes.hpp"
 #include "compiler/frontend/interface.hpp"
+#include "compiler/frontend/respell.hpp"
 
 namespace crosswarp::compiler {
 namespace {
@@ -31,7 +33,20 @@ struct LocatedError {
   /// Where the outermost template was instantiated from, or else `place`.
   clang::SourceLocation origin;
   bool is_syntax = false;
+  Misspelling misspelling = Misspelling::none;
 };
+
+Misspelling misspelling_of(unsigned id, const std::string& token) {
+  namespace diag = clang::diag;
+  switch (id) {
+    case diag::err_asm_invalid_escape: return Misspelling::lone_percent;
+    case diag::err_expected: return Misspelling::missing_comma;
+    case diag::err_pragma_loop_compatibility:
+    case diag::err_pragma_loop_precedes_nonloop:
+    case diag::err_requires_positive_value: return Misspelling::idle_unroll;
+    default: return token == "alignas" ? Misspelling::alignas_after_qualifier : Misspelling::none;
+  }
+}
 
 bool is_instantiation_note(unsigned id) {
   return id == clang::diag::note_template_class_instantiation_here ||
@@ -83,6 +98,7 @@ class DiagnosticCollector : public clang::DiagnosticConsumer {
       located.error.token =
           clang::Lexer::getSpelling(sources.getSpellingLoc(place), buffer, sources, *language);
     }
+    located.misspelling = misspelling_of(id, located.error.token);
     located.error.message += std::string(text);
     return located;
   }
@@ -154,6 +170,7 @@ class TranslateAction : public clang::ASTFrontendAction {
   void EndSourceFileAction() override {
     result.program.dependencies = includes->dependencies();
     result.missing_headers = includes->missing_headers();
+    std::erase_if(result.missing_headers, is_host_header);
     if (diagnostics.errors.empty()) {
       collect_program(*generator->GetModule());
     } else {
@@ -168,6 +185,7 @@ class TranslateAction : public clang::ASTFrontendAction {
     program.kernel_templates = std::move(interface.kernel_templates);
     program.variables = std::move(interface.variables);
     program.warnings = diagnostics.warnings;
+    program.warnings += includes->warnings();
     result.instance_symbol = interface.instance_symbol;
     if (request.dialect == protocol::Dialect::opencl &&
         request.target.kind == protocol::TargetKind::opencl) {
@@ -177,20 +195,51 @@ class TranslateAction : public clang::ASTFrontendAction {
     llvm::WriteBitcodeToFile(module, stream);
   }
 
+  /// Goes backwards through each file, since an edit moves what follows it.
+  bool mend_spellings(const clang::SourceManager& sources) {
+    std::map<std::pair<clang::FileID, unsigned>, LocatedError*, std::greater<>> places;
+    for (LocatedError& located : diagnostics.errors) {
+      if (located.misspelling == Misspelling::none || located.place.isInvalid()) continue;
+      places.try_emplace(sources.getDecomposedSpellingLoc(located.place), &located);
+    }
+    bool mended = false;
+    for (const auto& [place, located] : places) {
+      const clang::OptionalFileEntryRef file = sources.getFileEntryRefForID(place.first);
+      if (!file) continue;
+      const auto entry = result.edited_files.try_emplace(file->getName().str(),
+                                                         sources.getBufferData(place.first));
+      if (!respell(entry.first->second, place.second, located->misspelling)) continue;
+      located->error.remedy = Remedy::respelt;
+      mended = true;
+    }
+    return mended;
+  }
+
   void seek_remedies(const clang::SourceManager& sources) {
+    if (request.dialect != protocol::Dialect::cuda || mend_spellings(sources)) return;
     const auto is_in_instance = [&](clang::SourceLocation place) {
       return place.isValid() && sources.getPresumedLoc(place).getFilename() == instance_file;
     };
     HostCode host_code(tokens, sources, getCompilerInstance().getLangOpts(), result.edited_files);
     // Without a missing header to explain it, bad syntax is the user's mistake even in host code.
-    const bool is_mistake = result.missing_headers.empty() && diagnostics.errors.front().is_syntax;
+    const bool is_mistake =
+        includes->missing_headers().empty() && diagnostics.errors.front().is_syntax;
     for (LocatedError& located : diagnostics.errors) {
       if (is_in_instance(located.place)) {
         located.error.remedy = Remedy::drop_instance;
-      } else if (!is_mistake && (host_code.remove(located.origin, located.error.removed_names) ||
+      } else if (!is_mistake && (host_code.remove(located.origin, located.error) ||
                                  host_code.replace_launch(located.place))) {
         located.error.remedy = Remedy::edited;
       }
+    }
+    const auto has_remedy = [](const LocatedError& one) {
+      return one.error.remedy != Remedy::none;
+    };
+    if (result.missing_headers.empty() || llvm::any_of(diagnostics.errors, has_remedy)) return;
+    host_code.spares_device_code = false;
+    for (LocatedError& located : diagnostics.errors) {
+      if (host_code.remove(located.origin, located.error))
+        located.error.remedy = Remedy::sacrificed;
     }
   }
 

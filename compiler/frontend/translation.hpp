@@ -17,7 +17,9 @@ using FileTexts = std::map<std::string, std::string>;
 /// What could be done about an error.
 enum class Remedy : std::uint8_t {
   none,
+  respelt,        ///< Translation::edited_files says the same in words that Clang takes.
   edited,         ///< Translation::edited_files has a version without it.
+  sacrificed,     ///< The same, at the cost of device code that may need a missing header.
   drop_instance,  ///< It lies in the name of the requested kernel.
 };
 
@@ -28,6 +30,7 @@ struct SourceError {
   Remedy remedy = Remedy::none;
   /// The identifiers of the host declaration that the remedy removed.
   std::vector<std::string> removed_names;
+  std::string removed_kernel;  ///< With its namespaces, if the declaration defined a kernel.
 };
 
 struct Translation {
@@ -35,7 +38,7 @@ struct Translation {
   /// The kernel that the instance expression refers to, as a symbol.
   std::optional<std::string> instance_symbol;
   std::vector<SourceError> errors;
-  std::vector<std::string> missing_headers;
+  std::vector<std::string> missing_headers;  ///< But for those that only a host can use.
   FileTexts edited_files;
 };
 

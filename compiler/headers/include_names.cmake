@@ -33,6 +33,7 @@ crosswarp_provide(std/tuple.h array functional tuple)
 crosswarp_provide(std/algorithm.h
   algorithm chrono fstream iostream iterator map memory numeric random sstream string vector)
 crosswarp_provide(std/atomic.h cuda/atomic cuda/std/atomic)
+crosswarp_provide(std/pipeline.h cuda/pipeline)
 crosswarp_provide(std/cuda_namespace.h
   cuda/cmath cuda/functional cuda/std/algorithm cuda/std/array cuda/std/bit cuda/std/cfloat
   cuda/std/climits cuda/std/cmath cuda/std/complex cuda/std/concepts cuda/std/cstddef

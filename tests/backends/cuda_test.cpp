@@ -107,11 +107,12 @@ TEST_CASE("static and dynamic shared memory may each pass 48 KiB") {
 TEST_CASE("NVRTC's kernels and template instances share the program's variables") {
   const Device device = Device::select(tested_device().id() + "/compiler=nvrtc");
   const Program program = Program::from_source(device, R"(
-      #ifndef __CUDACC_RTC__
-      #error "not NVRTC"
+      #ifdef __CUDACC_RTC__
+      __device__ int total = 100;
+      #else
+      __device__ int total = 0;
       #endif
       __constant__ int step;
-      __device__ int total = 100;
       __global__ void report(int* out) { *out = total; }
       template <int N> __global__ void add() { total += N * step; })");
   const Queue queue(device);

@@ -81,8 +81,62 @@ TEST_CASE("mistakes are not taken for host code") {
   CHECK(failure_of({"#error too old\n__global__ void k() {}"}).message.c_str() ==
         Contains("too old"));
   CHECK(
-      failure_of({"#include <absent.h>\n__device__ int f() { return g(); } __global__ void k() {}"})
+      failure_of(
+          {"#include <absent.h>\n__device__ int f() { return g(); } __global__ void k() { f(); }"})
           .message.c_str() == Contains("undeclared identifier 'g'"));
+}
+
+TEST_CASE("a missing header costs only the kernels that need it") {
+  protocol::ParseRequest request{.source = R"(#include <random_kernel.h>
+    #include <unistd.h>
+    struct Functor { __device__ int operator()() { return absent::get(); } int x; };
+    __device__ float draw() { return random_uniform(); }
+    namespace mc { __global__ void __launch_bounds__(32) seed(RandomState*) {} }
+    __global__ void walk(float* x) { *x = draw(); }
+    __global__ void plain(Functor functor, int* x) { *x = functor.x; })",
+                                 .name = "k.cu"};
+  const auto program = parsed(request);
+  REQUIRE(program.kernels.size() == 3);
+  CHECK(program.kernels[0].name == "plain");
+  CHECK(program.kernels[1].name == "mc::seed");
+  CHECK(program.kernels[1].symbol.empty());
+  CHECK(program.warnings.c_str() == Contains("the kernel walk cannot be used"));
+  request.instance = "mc::seed";
+  CHECK(failure_of(request).message ==
+        "k.cu:5: unknown type name 'RandomState' (headers not found: random_kernel.h)");
+  request.instance = "walk";
+  CHECK(failure_of(request).message.c_str() == Contains("after k.cu:4: use of undeclared"));
+}
+
+TEST_CASE("a missing header in quotes gets a warning") {
+  CHECK(parsed({"#include \"settings.h\"\n__global__ void k() {}"}).warnings.c_str() ==
+        Contains("'settings.h' is not found"));
+}
+
+TEST_CASE("host declarations that one macro makes go together") {
+  CHECK(parsed({R"(#include <GL/gl.h>
+    #define ENTRIES static int before; static GLproc first; static GLproc second;
+    ENTRIES __global__ void k() {})"})
+            .kernels.size() == 1);
+}
+
+TEST_CASE("spellings that only nvcc accepts are understood") {
+  const std::string text = portable_text({.source = R"(
+    template <class T> __global__ void k(T* x, unsigned* out) {
+      __shared__ alignas(64) T tile[4]; extern __shared__ alignas(128) char rest[];
+      #pragma unroll
+      tile[*out] = *x + rest[1];
+      __syncthreads();
+      #pragma unroll 0
+      for (int i = 0; i < 2; ++i) x[i] = tile[i];
+      asm("mov.u32 %0, %laneid; add.u32 %0, %0, %clock;" : "=r"(*out));
+      asm volatile("st.u32 [%1], %0;" :: "r"(7) "l"(out));
+    })",
+                                          .instance = "k<float>",
+                                          .target = {protocol::TargetKind::ptx, "sm_90"}});
+  for (const char* part : {"align 64", "align 128", "%laneid; add.u32 $0, $0, %clock;", "st.u32"}) {
+    CHECK(text.c_str() == Contains(part));
+  }
 }
 
 TEST_CASE("a launch in device code refuses that kernel alone") {
