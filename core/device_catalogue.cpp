@@ -97,13 +97,17 @@ const backend::Backend* find_backend(std::string_view name) {
   return found == backend::registry().end() ? nullptr : &*found;
 }
 
-/// The backend's first GPU that matches, else its first other device that does.
+/// The first of the backend's devices that match: GPUs, then those that match by their platform, so
+/// that opencl:intel is not PoCL on an Intel CPU, then the rest.
 DeviceState* match(const backend::Backend& backend, const DeviceSpec& spec) {
   Catalogue& catalogue = Catalogue::instance();
-  for (const bool only_gpus : {true, spec.family == "gpu"}) {
+  const auto rank_of = [&](const DeviceInfo& info) {
+    return info.kind == DeviceKind::gpu ? 0 : spec.names_platform(info) ? 1 : 2;
+  };
+  for (int rank = 0; rank <= (spec.family == "gpu" ? 0 : 2); ++rank) {
     for (const auto& [index, device] : catalogue.offer(backend).devices) {
-      if (only_gpus && device->info().kind != DeviceKind::gpu) continue;
-      if (spec.selects(index, device->info())) return &catalogue.open(backend, index, spec.options);
+      if (rank_of(device->info()) != rank || !spec.selects(index, device->info())) continue;
+      return &catalogue.open(backend, index, spec.options);
     }
   }
   return nullptr;

@@ -76,6 +76,10 @@ bool DeviceSpec::selects(std::size_t index, const DeviceInfo& info) const {
   });
 }
 
+bool DeviceSpec::names_platform(const DeviceInfo& info) const {
+  return lower_case(info.platform).find(selector) != std::string::npos;
+}
+
 std::vector<DeviceSpec> parse_device_specs(std::string_view text) {
   std::vector<DeviceSpec> specs;
   for (const std::string_view item : split(text, ',')) specs.push_back(parse_spec(item));

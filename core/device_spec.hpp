@@ -17,6 +17,8 @@ struct DeviceSpec {
 
   /// Whether the selector is empty, the device's index, or part of its vendor, platform or name.
   bool selects(std::size_t index, const DeviceInfo& info) const;
+  /// Whether the selector is part of the platform's name.
+  bool names_platform(const DeviceInfo& info) const;
 };
 
 /// Throws Error (invalid_argument) for text that is not such a list.

@@ -30,6 +30,8 @@ TEST_CASE("a selector is an index, or part of the vendor, platform or name") {
   for (const char* text : {"opencl:0", "opencl:7", "opencl:nvidia"}) {
     CHECK_FALSE_MESSAGE(selects(text), std::string(text));
   }
+  CHECK(core::parse_device_specs("opencl:RustiCL")[0].names_platform(info));
+  CHECK_FALSE(core::parse_device_specs("opencl:amd")[0].names_platform(info));
 }
 
 TEST_CASE("every device is selected by its id, and options make another device") {
