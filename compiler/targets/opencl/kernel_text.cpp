@@ -33,16 +33,22 @@ constexpr Extension extensions[] = {
     {"atom_", "cl_khr_int64_extended_atomics"},
 };
 
-/// Drivers name files after a kernel, so the name is short. A hash sets it apart from overloads and
-/// from OpenCL's builtins.
-std::string entry_name(llvm::StringRef signature) {
+std::string shape_of(const KernelPlan& plan) {
+  const auto& [x, y, z] = plan.block;
+  return std::to_string(x) + " x " + std::to_string(y) + " x " + std::to_string(z);
+}
+
+/// Drivers name files after a kernel, so the name is short. A hash sets it apart from overloads,
+/// from OpenCL's builtins, and from the same kernel for another block.
+std::string entry_name(llvm::StringRef signature, const KernelPlan& plan) {
   constexpr std::size_t longest = 48;
   const llvm::StringRef head = signature.rsplit('(').first.split('<').first;
   const std::size_t start = head.find_last_of(" :") + 1;
   std::string name;
   llvm::copy_if(head.substr(start, longest), std::back_inserter(name),
                 [](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
-  return name + "_" + llvm::utohexstr(llvm::djbHash(signature), /*LowerCase=*/true);
+  return name + "_" +
+         llvm::utohexstr(llvm::djbHash(signature.str() + shape_of(plan)), /*LowerCase=*/true);
 }
 
 std::string indented(const Texts& statements, const char* ending = ";\n") {
@@ -55,6 +61,15 @@ std::string parameter_list(const Texts& parameters) {
   return parameters.empty() ? "(void)" : "(\n    " + llvm::join(parameters, ",\n    ") + ")";
 }
 
+/// The member of a struct argument. PoCL's caller ignores an `aligned` attribute that its callee
+/// heeds, so the alignment is that of the member's own type.
+std::string aligned_words(std::uint64_t size, llvm::Align alignment) {
+  constexpr std::array types{"uchar",  "ushort", "uint",   "ulong",
+                             "ulong2", "ulong4", "ulong8", "ulong16"};
+  const unsigned log = std::min<unsigned>(Log2(commonAlignment(alignment, size)), types.size() - 1);
+  return types.at(log) + (" words[" + std::to_string(size >> log) + "]");
+}
+
 class Writer {
  public:
   Writer(llvm::Function& kernel, const KernelPlan& plan)
@@ -62,7 +77,7 @@ class Writer {
         plan_(plan),
         layout_(kernel.getDataLayout()),
         signature_(llvm::demangle(kernel.getName())),
-        code_{.entry = entry_name(signature_)},
+        code_{.entry = entry_name(signature_, plan)},
         expressions_(kernel, code_.entry, plan.form == Form::stepped ? "state->" : "") {}
 
   protocol::KernelCode run() {
@@ -81,10 +96,8 @@ class Writer {
 
  private:
   std::string preamble(llvm::StringRef text) const {
-    std::string lines = "// Written by crosswarp-cc for blocks of " +
-                        std::to_string(plan_.block[0]) + " x " + std::to_string(plan_.block[1]) +
-                        " x " + std::to_string(plan_.block[2]) + " threads.\n" +
-                        "#pragma OPENCL FP_CONTRACT OFF\n";
+    std::string lines = "// Written by crosswarp-cc for blocks of " + shape_of(plan_) +
+                        " threads.\n#pragma OPENCL FP_CONTRACT OFF\n";
     for (const auto& [sign, name] : extensions) {
       if (!text.contains(sign)) continue;
       lines += ("#ifdef " + llvm::Twine(name) + "\n#pragma OPENCL EXTENSION " + name +
@@ -105,15 +118,14 @@ class Writer {
   void add_argument(const llvm::Argument& argument) {
     const std::string name = expressions_.name(argument);
     if (llvm::Type* record = argument.getParamByValType()) {
+      const std::uint64_t size = layout_.getTypeAllocSize(record);
       const llvm::Align alignment =
           argument.getParamAlign().value_or(layout_.getABITypeAlign(record));
       const std::string type = code_.entry + "_" + name;
-      definitions_ += "typedef struct {\n  uchar bytes[" +
-                      std::to_string(layout_.getTypeAllocSize(record)) +
-                      "];\n} __attribute__((aligned(" + std::to_string(alignment.value()) + "))) " +
-                      type + ";\n\n";
+      definitions_ +=
+          "typedef struct {\n  " + aligned_words(size, alignment) + ";\n} " + type + ";\n\n";
       parameters_.push_back(type + " " + name + "_value");
-      prologue_.push_back("private uchar* " + name + " = " + name + "_value.bytes");
+      prologue_.push_back("private uchar* " + name + " = (private uchar*)&" + name + "_value");
       add_input("private uchar*", name);
     } else if (argument.getType()->isPointerTy()) {
       parameters_.push_back(
@@ -142,6 +154,19 @@ class Writer {
     return size == 0 ? "0" : text + "\n";
   }
 
+  void add_dynamic_shared(const std::string& name, std::uint64_t alignment) {
+    code_.uses_dynamic_shared = true;
+    // A driver aligns a local argument for the type that it points to.
+    const std::string type = alignment > 16 ? "ulong16" : "uint4";
+    if (plan_.flavour == protocol::OpenclFlavour::nvidia) {
+      parameters_.push_back("cw_dynamic_start(" + type + ") " + name + "_start");
+      prologue_.push_back("cw_declare_dynamic(" + type + ", " + name + ")");
+    } else {
+      parameters_.push_back("local " + type + "* " + name + "_start");
+      prologue_.push_back("local uchar* " + name + " = (local uchar*)" + name + "_start");
+    }
+  }
+
   void add_data(llvm::GlobalVariable& data) {
     data.removeDeadConstantUsers();
     if (data.use_empty()) return;
@@ -156,11 +181,7 @@ class Writer {
     }
     add_input("local uchar*", name);
     if (data.isDeclaration()) {
-      // A driver aligns a local argument for the type that it points to.
-      code_.uses_dynamic_shared = true;
-      parameters_.push_back((alignment > 16 ? "local ulong16* " : "local uint4* ") + name +
-                            "_start");
-      prologue_.push_back("local uchar* " + name + " = (local uchar*)" + name + "_start");
+      add_dynamic_shared(name, alignment);
     } else {
       prologue_.push_back("local " + c_bytes(name, size, alignment));
       if (!is_gpu(plan_.flavour)) prologue_.push_back("cw_let_escape(" + name + ")");

@@ -238,6 +238,8 @@ void legalise_instruction(Instruction& instruction, const protocol::Target& targ
 void legalise(llvm::Function& kernel, const protocol::Target& target) {
   copy_pointer_tables(kernel);
   if (!is_gpu(target.flavour)) count_clock_readings(kernel);
+  // A cast between vectors must go lane by lane, or one undefined lane would spoil the others.
+  run_passes(*kernel.getParent(), "function(scalarizer)");
   std::vector<Instruction*> original;
   for (Instruction& instruction : llvm::instructions(kernel)) original.push_back(&instruction);
   for (Instruction* instruction : original) legalise_instruction(*instruction, target);

@@ -1,7 +1,7 @@
 // The tables that give each operation of the IR its pattern of OpenCL C.
 //
-// Signed arithmetic appears only where it cannot overflow, so the text has no undefined behaviour
-// that the source did not have.
+// Signed arithmetic appears only where the IR says that it does not overflow, so the text has no
+// undefined behaviour that the source did not have.
 #include "compiler/targets/opencl/patterns.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -53,7 +53,7 @@ constexpr Row instructions[] = {
     {Instruction::Trunc, "($U)$0", "($U)($0).x", "$0"},
     {Instruction::ZExt, "($U)$0", "(ulong2)((ulong)$0, 0ul)", "$u0"},
     {Instruction::SExt, "($U)$s0", "cw_wide_from_signed($s0)"},
-    {Instruction::FPToUI, "($U)$0", "cw_wide_from_real($0)"},
+    {Instruction::FPToUI, "convert_$U($0)", "cw_wide_from_real($0)"},
     {Instruction::FPToSI, "($U)($S)$0", "cw_wide_from_real($0)"},
     {Instruction::UIToFP, "($T)$u0", "cw_wide_to_$T($0)"},
     {Instruction::SIToFP, "($T)$s0", "cw_wide_sign($s0) * cw_wide_to_$T(cw_wide_magnitude($s0))"},
@@ -63,6 +63,14 @@ constexpr Row instructions[] = {
     {Instruction::AddrSpaceCast, "$0"},
     {Instruction::PtrToInt, "($U)(size_t)$0"},
     {Instruction::IntToPtr, "($T)(size_t)$0"},
+};
+
+/// For 32-bit operations that do not overflow. Knowing that, a driver can step an address through a
+/// loop instead of widening its index in each round.
+constexpr Row signed_instructions[] = {
+    {Instruction::Add, "$s0 + $s1"},
+    {Instruction::Sub, "$s0 - $s1"},
+    {Instruction::Mul, "$s0 * $s1"},
 };
 
 /// Casts from one wide integer to another, whose operand is already a `ulong2`.
@@ -245,6 +253,10 @@ std::string pattern_of(const Instruction& instruction) {
   if (opcode == Instruction::FDiv && may_approximate(instruction)) return "native_divide($0, $1)";
   if (is_wide(*instruction.getType()) && is_wide(*instruction.getOperand(0)->getType())) {
     if (const Row* row = find_row(casts_between_wide, opcode)) return row->pattern;
+  }
+  if (const Row* row = find_row(signed_instructions, opcode);
+      row && instruction.getType()->isIntegerTy(32) && instruction.hasNoSignedWrap()) {
+    return row->pattern;
   }
   return look_up(instructions, opcode, instruction, instruction.getOpcodeName());
 }

@@ -1,5 +1,20 @@
 // The primitives on NVIDIA's driver, which passes inline PTX on to its assembler.
 
+// The driver stops at 48 KiB for a kernel with a local argument, but may allow larger arrays. For
+// more, the backend builds the code again with the size, and passes a number in the argument's place.
+#ifdef CW_DYNAMIC_SHARED_BYTES
+#define cw_dynamic_start(type) uint
+#else
+#define cw_dynamic_start(type) local type*
+#endif
+
+#ifdef CW_DYNAMIC_SHARED_BYTES
+#define cw_declare_dynamic(type, name) \
+  local uchar name[CW_DYNAMIC_SHARED_BYTES] __attribute__((aligned(sizeof(type))))
+#else
+#define cw_declare_dynamic(type, name) local uchar* name = (local uchar*)name##_start
+#endif
+
 CW_INLINE void cw_barrier_of_live_threads(void) { __asm__ volatile("barrier.sync 0;" : : : "memory"); }
 
 CW_INLINE uint cw_barrier_count(uint predicate) {
