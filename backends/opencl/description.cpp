@@ -3,10 +3,12 @@
 
 #include <CL/cl_ext.h>
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <limits>
 
 namespace crosswarp::backend::opencl {
@@ -19,6 +21,34 @@ constexpr std::size_t max_threads = 1024;
 constexpr std::size_t max_block_depth = 64;
 constexpr std::uint32_t max_grid_width = 0x7fffffff;
 constexpr std::uint32_t max_nvidia_grid_height = 65535;
+
+/// While it lives, new threads get large stacks. PoCL starts its workers with the default size, and
+/// keeps the private memory of a whole block on one worker's stack.
+class LargeStacks {
+ public:
+  static constexpr std::size_t bytes = std::size_t{64} << 20;
+
+  LargeStacks() {
+    pthread_getattr_default_np(&attributes_);
+    pthread_attr_getstacksize(&attributes_, &usual_bytes_);
+    set_default(std::max(bytes, usual_bytes_));
+  }
+  LargeStacks(const LargeStacks&) = delete;
+  LargeStacks& operator=(const LargeStacks&) = delete;
+  ~LargeStacks() {
+    set_default(usual_bytes_);
+    pthread_attr_destroy(&attributes_);
+  }
+
+ private:
+  void set_default(std::size_t size) {
+    pthread_attr_setstacksize(&attributes_, size);
+    pthread_setattr_default_np(&attributes_);
+  }
+
+  pthread_attr_t attributes_{};
+  std::size_t usual_bytes_ = 0;
+};
 
 template <typename T>
 T ask(cl_device_id id, cl_device_info name) {
@@ -137,6 +167,7 @@ void read_limits(Description& device) {
                    .max_grid = {max_grid_width, max_grid_width, max_grid_width},
                    .max_shared_bytes = ask<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
                    .max_allocation_bytes = ask<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
+  device.max_local_with_argument = device.limits.max_shared_bytes;
 }
 
 void adapt_to_nvidia(Description& device) {
@@ -147,6 +178,22 @@ void adapt_to_nvidia(Description& device) {
   device.flavours.push_back(OpenclFlavour::nvidia);
   device.reads_ptx = true;
   device.understates_work_groups = true;
+  // The driver reports 48 KiB, but on Hopper it lets local arrays take all that CUDA allows.
+  const long release = std::strtol(device.info.driver.c_str(), nullptr, 10);
+  if (device.info.architecture == "sm_90" && release >= 580) {
+    device.limits.max_shared_bytes = std::size_t{227} * 1024;
+  }
+}
+
+void adapt_to_pocl(Description& device) {
+  device.caches_binaries = true;
+  if (device.info.kind != DeviceKind::cpu) return;
+  device.max_private_bytes = LargeStacks::bytes / 4 * 3;
+  // PoCL 5.0 lacks this function for OpenCL C 1.2, and aborts on loading a kernel that calls it.
+  // Its copies are done by the time that they return.
+  device.source_prefix =
+      "#undef wait_group_events\n#define wait_group_events(count, events) "
+      "((void)(count), (void)(events), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))\n";
 }
 
 void adapt_to_rocm(Description& device) {
@@ -168,6 +215,7 @@ void adapt_to_rocm(Description& device) {
 }  // namespace
 
 std::vector<cl_device_id> find_devices() {
+  const LargeStacks stacks;
   const auto platforms = list<cl_platform_id>(driver().platforms);
   if (platforms.empty()) {
     throw Error(ErrorCode::device_not_found,
@@ -194,8 +242,8 @@ Description describe_device(cl_device_id id) {
   device.identity =
       fmt::format("{}\n{}\n{}\n{}\n", device.info.name, device.info.driver, device.info.platform,
                   query<std::string>(driver().platform_info, device.platform, CL_PLATFORM_VERSION));
-  device.caches_binaries = device.info.platform == "PoCL";
   read_limits(device);
+  if (device.info.platform == "PoCL") adapt_to_pocl(device);
 
   // Other drivers run on these vendors' GPUs too, and have none of their builtins.
   if (device.info.platform == "NVIDIA CUDA") adapt_to_nvidia(device);

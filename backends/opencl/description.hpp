@@ -22,6 +22,13 @@ struct Description {
   /// Along one dimension of a launch.
   std::uint64_t max_global_size = 0;
 
+  /// The most local memory of a kernel that takes some as an argument. May be below the limit.
+  std::size_t max_local_with_argument = 0;
+  /// The most that a block's private arrays can hold together.
+  std::uint64_t max_private_bytes = UINT64_MAX;
+  /// Goes in front of every source.
+  std::string_view source_prefix;
+
   /// Whether the driver's compiler takes inline PTX.
   bool reads_ptx = false;
   /// NVIDIA's driver says that every kernel is limited to 256 work-items, and runs more.

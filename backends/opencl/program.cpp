@@ -13,6 +13,11 @@
 namespace crosswarp::backend::opencl {
 namespace {
 
+/// The alignment of OpenCL's largest type.
+constexpr std::size_t widest_alignment = 128;
+
+std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
+
 std::string build_options(const Description& device, const Code& code) {
   // crosswarp-cc has reported the warnings, and some drivers would print them.
   std::string options = "-cl-std=CL1.2 -w";
@@ -23,6 +28,11 @@ std::string build_options(const Description& device, const Code& code) {
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
   return options;
+}
+
+std::string key_for(const Description& device, const protocol::KernelCode& code,
+                    const std::string& options) {
+  return device.identity + options + '\n' + code.code;
 }
 
 cl_int build(const Context& context, cl_program program, const std::string& options) {
@@ -43,7 +53,8 @@ Owned<cl_program> build_binary(const Context& context, const std::string& binary
 
 Owned<cl_program> build_source(const Context& context, const protocol::KernelCode& code,
                                const std::string& options) {
-  const char* text = code.code.c_str();
+  const std::string source = std::string(context.device.source_prefix) + code.code;
+  const char* text = source.c_str();
   cl_int status = CL_SUCCESS;
   Owned<cl_program> program(
       driver().program_from_source(context.handle, 1, &text, nullptr, &status));
@@ -73,8 +84,9 @@ std::string binary_of(cl_program program) {
 }
 
 Owned<cl_program> build_cached(const Context& context, const protocol::KernelCode& code,
-                               const std::string& options, const std::string& key) {
+                               const std::string& options) {
   if (context.device.caches_binaries) return build_source(context, code, options);
+  const std::string key = key_for(context.device, code, options);
   if (const auto binary = core::cache_load(binary_cache_kind, key)) {
     if (auto program = build_binary(context, *binary, options)) return program;
   }
@@ -88,37 +100,66 @@ Owned<cl_program> build_cached(const Context& context, const protocol::KernelCod
 }  // namespace
 
 std::string cache_key(const Description& device, const Code& code) {
-  return device.identity + build_options(device, code) + '\n' + code.compiled.code;
+  return key_for(device, code.compiled, build_options(device, code));
 }
 
-OpenclKernel::OpenclKernel(const Description& device, SharedProgram program, const Code& code)
-    : device_(device),
-      program_(std::move(program)),
-      entry_(code.compiled.entry),
+OpenclKernel::OpenclKernel(const Context& context, SharedProgram program, const Code& code)
+    : context_(context),
+      code_(code.compiled),
+      options_(build_options(context.device, code)),
       passed_through_(code.passed_through),
-      takes_dynamic_shared_(!code.passed_through && code.compiled.uses_dynamic_shared),
-      kernel_(create()) {
+      plain_{std::move(program)} {
+  const Description& device = context.device;
+  plain_.kernel = create(plain_);
   const auto ask = [&](cl_kernel_work_group_info name) {
-    return query<std::size_t>(driver().kernel_info, kernel_.get(), device.id, name);
+    return query<std::size_t>(driver().kernel_info, plain_.kernel.get(), device.id, name);
   };
   max_threads = std::min<std::size_t>(ask(CL_KERNEL_WORK_GROUP_SIZE), device.limits.max_threads);
   static_shared_bytes = ask(CL_KERNEL_LOCAL_MEM_SIZE);
+  // Dynamic shared memory starts at the next boundary, and NVIDIA's driver keeps a byte for itself.
+  if (code_.uses_dynamic_shared || passed_through_) {
+    static_shared_bytes = round_up(static_shared_bytes, widest_alignment);
+  }
   if (passed_through_) {
     max_block = device.max_work_items;
   } else if (device.understates_work_groups) {
     // Emitted code names its work-group size, and the driver has fitted the registers to that.
     max_threads = device.limits.max_threads;
   }
+  if (!code_.uses_dynamic_shared || !device.reads_ptx) code_.code = {};
 }
 
-Owned<cl_kernel> OpenclKernel::create() const {
+Owned<cl_kernel> OpenclKernel::create(const Variant& variant) const {
   cl_int status = CL_SUCCESS;
-  Owned<cl_kernel> kernel(driver().create_kernel(program_.get(), entry_.c_str(), &status));
-  check(status, "load " + entry_);
+  Owned<cl_kernel> kernel(
+      driver().create_kernel(variant.program.get(), code_.entry.c_str(), &status));
+  check(status, "load " + code_.entry);
   return kernel;
 }
 
-void OpenclKernel::set_arguments(cl_kernel kernel, const Launch& launch) const {
+/// Zero if an argument can hold the launch's dynamic shared memory.
+std::size_t OpenclKernel::array_bytes_for(const Launch& launch) const {
+  const Description& device = context_.device;
+  if (code_.code.empty() ||
+      static_shared_bytes + launch.shared_bytes <= device.max_local_with_argument) {
+    return 0;
+  }
+  // Sizes that are nearly the same share a build.
+  return std::min(round_up(std::max<std::size_t>(launch.shared_bytes, 1), 1024),
+                  device.limits.max_shared_bytes - static_shared_bytes);
+}
+
+OpenclKernel::Variant& OpenclKernel::variant_with_array(std::size_t bytes) {
+  Variant& variant = with_array_[bytes];
+  if (!variant.kernel) {
+    const std::string options = fmt::format("{} -DCW_DYNAMIC_SHARED_BYTES={}", options_, bytes);
+    variant.program = build_cached(context_, code_, options);
+    variant.kernel = create(variant);
+  }
+  return variant;
+}
+
+void OpenclKernel::set_arguments(cl_kernel kernel, const Launch& launch, bool has_array) const {
   const auto set_argument = driver().set_argument;
   cl_uint index = 0;
   const auto pass = [&](std::size_t size, const void* value) {
@@ -137,44 +178,60 @@ void OpenclKernel::set_arguments(cl_kernel kernel, const Launch& launch) const {
       }
     }
   }
-  // Local memory cannot be empty.
-  if (takes_dynamic_shared_) pass(std::max<std::size_t>(launch.shared_bytes, 1), nullptr);
+  if (has_array) {
+    const cl_uint unused = 0;
+    pass(sizeof unused, &unused);
+  } else if (code_.uses_dynamic_shared) {
+    // Local memory cannot be empty.
+    pass(std::max<std::size_t>(launch.shared_bytes, 1), nullptr);
+  }
 }
 
-cl_kernel OpenclKernel::reaching(std::span<Memory* const> uses) {
+cl_kernel OpenclKernel::reaching(Variant& variant, std::span<Memory* const> uses) const {
   std::vector<void*> pointers;
   for (const Memory* memory : uses) {
     if (memory->address != 0) pointers.push_back(reinterpret_cast<void*>(memory->address));
   }
-  if (pointers.empty()) return kernel_.get();
-  if (!reaching_kernel_) reaching_kernel_ = create();
-  check(driver().set_execution_info(reaching_kernel_.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
+  if (pointers.empty()) return variant.kernel.get();
+  if (!variant.reaching_kernel) variant.reaching_kernel = create(variant);
+  check(driver().set_execution_info(variant.reaching_kernel.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
                                     pointers.size() * sizeof(void*), pointers.data()),
         "tell the driver which buffers the kernel uses");
-  return reaching_kernel_.get();
+  return variant.reaching_kernel.get();
 }
 
 cl_int OpenclKernel::enqueue(cl_command_queue queue, const Launch& launch) {
+  const Description& device = context_.device;
   using Extents = std::array<std::size_t, 3>;
   const Dim3 &grid = launch.grid, &block = launch.block;
   const Extents local =
       passed_through_ ? Extents{block.x, block.y, block.z} : Extents{block.volume(), 1, 1};
   const Extents global{grid.x * local[0], grid.y * local[1], grid.z * local[2]};
-  if (const std::size_t largest = std::ranges::max(global); largest > device_.max_global_size) {
+  if (const std::size_t largest = std::ranges::max(global); largest > device.max_global_size) {
     throw Error(ErrorCode::limit_exceeded,
                 fmt::format("the launch has {} threads along one dimension, but the driver of {} "
                             "takes {}: spread the grid over y and z",
-                            largest, device_.info.name, device_.max_global_size));
+                            largest, device.info.name, device.max_global_size));
   }
 
   const std::scoped_lock lock(mutex_);
-  const cl_kernel kernel = launch.uses.empty() ? kernel_.get() : reaching(launch.uses);
-  set_arguments(kernel, launch);
+  const std::size_t array_bytes = array_bytes_for(launch);
+  const cl_kernel kernel =
+      reaching(array_bytes == 0 ? plain_ : variant_with_array(array_bytes), launch.uses);
+  set_arguments(kernel, launch, array_bytes != 0);
   return driver().launch(queue, kernel, global.size(), nullptr, global.data(), local.data(), 0,
                          nullptr, nullptr);
 }
 
 std::unique_ptr<Kernel> KernelLoader::load(const Context& context, const Code& code) {
+  if (code.compiled.arena_bytes > context.device.max_private_bytes) {
+    throw Error(
+        ErrorCode::limit_exceeded,
+        fmt::format("the block's threads have {} bytes of private arrays, but the driver of "
+                    "{} has room for {}: use a smaller block",
+                    code.compiled.arena_bytes, context.device.info.name,
+                    context.device.max_private_bytes));
+  }
   const std::string options = build_options(context.device, code);
   const std::string key = cache_key(context.device, code);
 
@@ -183,13 +240,13 @@ std::unique_ptr<Kernel> KernelLoader::load(const Context& context, const Code& c
   SharedProgram program = programs_[key].lock();
   if (!program) {
     lock.unlock();
-    program = build_cached(context, code.compiled, options, key);
+    program = build_cached(context, code.compiled, options);
     lock.lock();
     // Emitted code holds one kernel, so only the user's own source is worth remembering.
     if (code.passed_through) programs_[key] = program;
   }
   lock.unlock();
-  return std::make_unique<OpenclKernel>(context.device, std::move(program), code);
+  return std::make_unique<OpenclKernel>(context, std::move(program), code);
 }
 
 }  // namespace crosswarp::backend::opencl

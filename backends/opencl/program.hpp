@@ -16,26 +16,35 @@ using SharedProgram = std::shared_ptr<std::remove_pointer_t<cl_program>>;
 
 class OpenclKernel final : public Kernel {
  public:
-  OpenclKernel(const Description& device, SharedProgram program, const Code& code);
+  OpenclKernel(const Context& context, SharedProgram program, const Code& code);
 
   /// Sets the arguments and queues the kernel. Gives the status of that last step.
   cl_int enqueue(cl_command_queue queue, const Launch& launch);
 
  private:
-  Owned<cl_kernel> create() const;
-  void set_arguments(cl_kernel kernel, const Launch& launch) const;
-  cl_kernel reaching(std::span<Memory* const> uses);
+  /// The kernel of one build of the code.
+  struct Variant {
+    SharedProgram program;
+    Owned<cl_kernel> kernel;
+    /// For launches with `uses`, since a kernel's list of those can be replaced but not emptied.
+    Owned<cl_kernel> reaching_kernel;
+  };
 
-  const Description& device_;
-  SharedProgram program_;
-  std::string entry_;
+  Owned<cl_kernel> create(const Variant& variant) const;
+  std::size_t array_bytes_for(const Launch& launch) const;
+  Variant& variant_with_array(std::size_t bytes);
+  cl_kernel reaching(Variant& variant, std::span<Memory* const> uses) const;
+  void set_arguments(cl_kernel kernel, const Launch& launch, bool has_array) const;
+
+  Context context_;
+  protocol::KernelCode code_;  ///< Without its text, unless another variant may be needed.
+  std::string options_;
   bool passed_through_;
-  bool takes_dynamic_shared_;
 
   std::mutex mutex_;  ///< A cl_kernel holds its arguments until it is queued.
-  Owned<cl_kernel> kernel_;
-  /// For launches with `uses`, since a kernel's list of those can be replaced but not emptied.
-  Owned<cl_kernel> reaching_kernel_;
+  Variant plain_;
+  /// Builds whose dynamic shared memory is an array, by its size.
+  std::map<std::size_t, Variant> with_array_;
 };
 
 /// Builds one device's kernels. Kernels with the same source share a program.

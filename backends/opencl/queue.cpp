@@ -8,6 +8,10 @@
 namespace crosswarp::backend::opencl {
 namespace {
 
+/// NVIDIA's driver fills with 32-bit arithmetic, so a fill that reaches further is made of copies.
+constexpr std::size_t fill_reach = std::size_t{1} << 31;
+constexpr std::size_t fill_piece = std::size_t{16} << 20;
+
 class OpenclEvent final : public Event {
  public:
   OpenclEvent(cl_context context, cl_event event) : context_(context), event_(event) {}
@@ -82,9 +86,18 @@ class OpenclQueue final : public Queue {
   }
 
   void fill(Place to, std::size_t bytes, std::span<const std::byte> pattern) override {
-    submit(driver_.fill(handle(), buffer_of(to), pattern.data(), pattern.size(), to.offset, bytes,
-                        0, nullptr, nullptr),
-           "fill a buffer");
+    if (to.offset + bytes < fill_reach) return fill(buffer_of(to), to.offset, bytes, pattern);
+    const std::size_t piece = std::min(bytes, fill_piece);
+    cl_int status = CL_SUCCESS;
+    const Owned<cl_mem> filled(
+        driver_.create_buffer(context_, CL_MEM_READ_WRITE, piece, nullptr, &status));
+    check(status, "fill a buffer");
+    fill(filled.get(), 0, piece, pattern);
+    for (std::size_t done = 0; done < bytes; done += piece) {
+      submit(driver_.copy(handle(), filled.get(), buffer_of(to), 0, to.offset + done,
+                          std::min(piece, bytes - done), 0, nullptr, nullptr),
+             "fill a buffer");
+    }
   }
 
   void gemm(const Gemm& gemm) override {
@@ -114,6 +127,13 @@ class OpenclQueue final : public Queue {
 
  private:
   cl_command_queue handle() const { return queue_.get(); }
+
+  void fill(cl_mem buffer, std::size_t offset, std::size_t bytes,
+            std::span<const std::byte> pattern) {
+    submit(driver_.fill(handle(), buffer, pattern.data(), pattern.size(), offset, bytes, 0, nullptr,
+                        nullptr),
+           "fill a buffer");
+  }
 
   /// A driver may sit on a command until its queue is flushed, while the host polls for it or
   /// another queue waits for it.

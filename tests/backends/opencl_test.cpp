@@ -94,6 +94,14 @@ TEST_CASE("a launch that is too wide for the driver is refused before it is queu
   });
 }
 
+TEST_CASE("private arrays that would overflow a worker's stack are refused") {
+  opencl::Description description = opencl::describe_device(native_device());
+  description.max_private_bytes = 1000;
+  const protocol::KernelCode compiled{.arena_bytes = 1001};
+  expect_error(ErrorCode::limit_exceeded, "1001 bytes of private arrays",
+               [&] { opencl::KernelLoader().load({description}, {.compiled = compiled}); });
+}
+
 TEST_CASE("the application's own context, buffer and queue are used in place") {
   const opencl::Driver& api = opencl::driver();
   const cl_context context = new_context();

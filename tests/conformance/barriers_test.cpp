@@ -98,9 +98,11 @@ DEVICE_TEST("a barrier orders global memory too") {
 }
 
 DEVICE_TEST("1,024 threads keep 16 KiB each across a barrier") {
-  const auto threads = static_cast<unsigned>(sized(1024, 32));
+  auto threads = static_cast<unsigned>(sized(1024, 32));
   const Kernel kernel = rig.kernel("barriers.cu", "large_private_state");
   if (!rig.has(rig.device.limits().max_threads >= threads, "blocks of 1,024 threads")) return;
+  const unsigned most = kernel.limits(threads).max_threads;
+  if (!rig.has(most >= threads, "16 MiB of private memory for a block")) threads = most;
   const auto results = rig.output<unsigned>(std::size_t{2} * threads);
   rig.launch(kernel, {.grid = 2, .block = threads}, results, 5);
   rig.expect(results, tabulate<unsigned>(results.size(), [&](unsigned at) {
