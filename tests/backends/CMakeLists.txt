@@ -22,6 +22,10 @@ crosswarp_backend_test(opencl_without_device no_opencl_device DEVICE cpu
   ENVIRONMENT OCL_ICD_VENDORS=set:libpocl.so.2 OCL_ICD_FILENAMES=unset: POCL_DEVICES=set:none)
 crosswarp_backend_test(opencl_fault fault DEVICE opencl:nvidia)
 
+target_sources(crosswarp-backend-tests PRIVATE amd_model_test.cpp)
+crosswarp_embed_files(crosswarp-backend-tests amd_model FILES amd_model.cl amd_model.cu)
+crosswarp_backend_test(amd_model amd_model)
+
 if(NOT CROSSWARP_CUDA OR NOT CROSSWARP_CUDA_INCLUDE_DIR)
   crosswarp_backend_test(cuda_left_out no_cuda_backend)
   return()

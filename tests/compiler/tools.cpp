@@ -44,6 +44,15 @@ std::optional<std::string> find_tool(const std::string& name) {
   return std::nullopt;
 }
 
+std::optional<std::string> find_folder(const std::string& package,
+                                       const std::vector<std::string>& places) {
+  for (const std::string& place : places) {
+    if (llvm::sys::fs::is_directory(place)) return place;
+  }
+  missing.push_back(package);
+  return std::nullopt;
+}
+
 const std::vector<std::string>& missing_tools() { return missing; }
 
 ToolResult run_tool(const std::string& program, const std::vector<std::string>& arguments) {

@@ -26,6 +26,9 @@ class ScratchFolder {
 
 /// A program on the PATH or in the CUDA toolkit. One that is missing counts as a skip.
 std::optional<std::string> find_tool(const std::string& name);
+/// The first of the places where a package may have put a folder. None counts as a skip too.
+std::optional<std::string> find_folder(const std::string& package,
+                                       const std::vector<std::string>& places);
 const std::vector<std::string>& missing_tools();
 
 struct ToolResult {

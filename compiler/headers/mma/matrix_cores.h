@@ -7,7 +7,7 @@
 
 namespace __cw::mma {
 
-using Words [[clang::ext_vector_type(8)]] = unsigned;
+using Words = unsigned __attribute__((ext_vector_type(8)));
 
 __CW_CONVERGENT unsigned __cw_has_matrix_unit();
 /// `__element` is 0 for half, 1 for bf16 and 2 for signed bytes.
