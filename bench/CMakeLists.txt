@@ -1,5 +1,8 @@
 crosswarp_sanitize_folder()
 
+add_executable(crosswarp-first-launch first_launch.cpp)
+target_link_libraries(crosswarp-first-launch PRIVATE crosswarp::crosswarp)
+
 add_executable(crosswarp-compare
   compare.cpp
   everyday/nvcc.cpp
@@ -7,6 +10,7 @@ add_executable(crosswarp-compare
   everyday/workloads.cpp
   everyday_suite.cpp
   gemm_suite.cpp
+  launch_suite.cpp
   library_sums.cpp
   loop_sum.cpp
   primitives_suite.cpp)
@@ -14,6 +18,7 @@ crosswarp_embed_files(crosswarp-compare everyday_sources
   BASE ${CMAKE_CURRENT_SOURCE_DIR}/everyday FILES kernels.cl kernels.cu)
 target_link_libraries(crosswarp-compare PRIVATE
   crosswarp_bench_workloads fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(crosswarp-compare crosswarp-first-launch)
 
 # CUB is a module of its own, so that everything else builds without nvcc. Toolkits before 12.4
 # refuse GCC 13.

@@ -17,6 +17,7 @@ struct Suite {
 
 constexpr Suite suites[] = {
     {"everyday", everyday_suite},
+    {"launch", launch_suite},
     {"gemm", gemm_suite},
     {"primitives", primitives_suite},
 };

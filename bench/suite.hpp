@@ -54,6 +54,7 @@ class Table {
 // A suite adds the rows that it has for a device, which may be none. compare.cpp lists them.
 void everyday_suite(const Device& device, Table& table);
 void gemm_suite(const Device& device, Table& table);
+void launch_suite(const Device& device, Table& table);
 void primitives_suite(const Device& device, Table& table);
 
 }  // namespace crosswarp::bench

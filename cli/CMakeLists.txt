@@ -17,14 +17,21 @@ target_link_libraries(crosswarp_bench_workloads PUBLIC crosswarp::crosswarp)
 add_executable(crosswarp_cli
   bench.cpp
   bound_arguments.cpp
+  ceilings.cpp
   compile.cpp
   devices.cpp
   main.cpp
+  occupancy.cpp
   report.cpp
+  roofline.cpp
   run.cpp
+  tune.cpp
   values.cpp)
 set_target_properties(crosswarp_cli PROPERTIES OUTPUT_NAME crosswarp)
 target_link_libraries(crosswarp_cli PRIVATE
   crosswarp_bench_workloads crosswarp_cli_data CLI11::CLI11 nlohmann_json::nlohmann_json)
-# Optimising CLI11 would double the time that this folder takes to build.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+crosswarp_embed_files(crosswarp_cli ceiling_kernels FILES ceilings.cl)
+# These only parse options and write reports. Optimising CLI11 and the JSON library for them would
+# double the time that this folder takes to build.
+set_source_files_properties(bench.cpp compile.cpp devices.cpp main.cpp occupancy.cpp report.cpp
+  roofline.cpp tune.cpp PROPERTIES COMPILE_OPTIONS -O0)

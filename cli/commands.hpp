@@ -62,6 +62,26 @@ struct BenchCommand {
   std::optional<std::uint64_t> size;
   std::string dtype = "f32";
   std::string device;  ///< A selector, "all", or empty for the default.
+  bool without_ceilings = false;
+  std::string plot;  ///< The path of the roofline; empty for none.
+  bool json = false;
+};
+
+struct OccupancyCommand {
+  SourceFile source;
+  std::string kernel;
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;  ///< Without one, the kernel's suggestion.
+  std::uint64_t shared_bytes = 0;
+  std::string device;
+  bool json = false;
+};
+
+struct TuneCommand {
+  std::vector<std::string> problems;  ///< Empty for all.
+  std::uint64_t seconds = 100;        ///< For all devices together.
+  bool reset = false;
+  std::string device;
   bool json = false;
 };
 
@@ -69,5 +89,7 @@ int execute(const DevicesCommand& command);
 int execute(const RunCommand& command);
 int execute(const CompileCommand& command);
 int execute(const BenchCommand& command);
+int execute(const OccupancyCommand& command);
+int execute(const TuneCommand& command);
 
 }  // namespace crosswarp::cli

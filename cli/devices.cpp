@@ -15,10 +15,17 @@ const char* name_of(DeviceKind kind) {
   return kind == DeviceKind::gpu ? "gpu" : "cpu";
 }
 
+/// Null stands for what is not known.
+template <typename Number>
+Json known(Number number) {
+  return number == 0 ? Json() : Json(number);
+}
+
 Json describe(const Device& device) {
   const DeviceInfo& info = device.info();
   const DeviceLimits& limits = device.limits();
   const Capabilities& can = device.capabilities();
+  const Hardware hardware = device.hardware();
   return {{"id", info.id},
           {"name", info.name},
           {"backend", info.backend},
@@ -28,7 +35,16 @@ Json describe(const Device& device) {
           {"driver", info.driver},
           {"architecture", info.architecture},
           {"compute_units", info.compute_units},
+          {"cores", known(hardware.cores)},
+          {"tensor_cores", known(hardware.tensor_cores)},
+          {"vector_bytes", known(info.vector_bytes)},
+          {"clock_mhz", known(hardware.clock_mhz)},
           {"memory_bytes", info.memory_bytes},
+          {"peak",
+           {{"f32_flops", known(hardware.peak_f32)},
+            {"f64_flops", known(hardware.peak_f64)},
+            {"tensor_f16_flops", known(hardware.peak_tensor_f16)},
+            {"bytes_per_second", known(hardware.peak_bandwidth)}}},
           {"limits",
            {{"max_threads", limits.max_threads},
             {"max_shared_bytes", limits.max_shared_bytes},
@@ -38,16 +54,52 @@ Json describe(const Device& device) {
             {"int64_atomics", can.int64_atomics},
             {"device_addresses", can.device_addresses},
             {"correctly_rounded_division", can.correctly_rounded_division},
-            {"float_denormals", can.float_denormals}}}};
+            {"float_denormals", can.float_denormals},
+            {"independent_blocks", can.independent_blocks}}}};
 }
 
-std::string details(const DeviceInfo& info) {
-  std::string text;
-  for (const std::string& part : {info.platform, info.architecture}) {
-    if (!part.empty()) text += part + ", ";
+/// Facts between commas, without those that are not known.
+class Facts {
+ public:
+  void add(const std::string& fact) {
+    if (!fact.empty()) text_ += (text_.empty() ? "" : ", ") + fact;
   }
-  return text + fmt::format("{} compute unit{}, {:.1f} GiB", info.compute_units,
-                            info.compute_units == 1 ? "" : "s", double(info.memory_bytes) / 0x1p30);
+  template <typename Number>
+  void add(fmt::format_string<Number&> format, Number number) {
+    if (number != 0) add(fmt::format(format, number));
+  }
+  void print(std::string_view label = "") const {
+    if (!text_.empty()) fmt::print("{:<9} {}{}\n", "", label, text_);
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+void print(const Device& device) {
+  const DeviceInfo& info = device.info();
+  const Hardware hardware = device.hardware();
+  Facts origin;
+  for (const std::string& part : {info.platform, info.architecture, info.driver}) origin.add(part);
+  fmt::print("{:<9} {} ({})\n", info.id, info.name, origin.text());
+
+  Facts parts;
+  parts.add(
+      fmt::format("{} compute unit{}", info.compute_units, info.compute_units == 1 ? "" : "s"));
+  parts.add("{} cores", hardware.cores);
+  parts.add("{} tensor cores", hardware.tensor_cores);
+  parts.add("{}-bit vectors", 8 * info.vector_bytes);
+  parts.add("{:.2f} GHz", hardware.clock_mhz / 1e3);
+  parts.add("{:.1f} GiB", double(info.memory_bytes) / 0x1p30);
+  parts.print();
+
+  Facts peaks;
+  peaks.add("f32 {:.1f} TFLOP/s", hardware.peak_f32 / 1e12);
+  peaks.add("f64 {:.1f} TFLOP/s", hardware.peak_f64 / 1e12);
+  peaks.add("tensor f16 {:.1f} TFLOP/s", hardware.peak_tensor_f16 / 1e12);
+  peaks.add("memory {:.0f} GB/s", hardware.peak_bandwidth / 1e9);
+  peaks.print("peak: ");
 }
 
 }  // namespace
@@ -64,9 +116,7 @@ int execute(const DevicesCommand& command) {
     print_json(report);
     return exit_done;
   }
-  for (const Device& device : present) {
-    fmt::print("{:<9} {} ({})\n", device.id(), device.name(), details(device.info()));
-  }
+  for (const Device& device : present) print(device);
   for (const auto& [backend, reason] : missing) {
     fmt::print("{:<9} unavailable: {}\n", backend, reason);
   }

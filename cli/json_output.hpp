@@ -1,8 +1,11 @@
 // The line of JSON that ends standard output under --json.
 #pragma once
 
+#include <crosswarp/device.hpp>
+
 #include <cstdio>
 #include <exception>
+#include <functional>
 #include <nlohmann/json.hpp>
 
 namespace crosswarp::cli {
@@ -16,5 +19,10 @@ inline void print_json(const Json& object) {
 
 /// {"code": …, "message": …}, and "log" for a CompileError.
 Json describe_failure(const std::exception& error);
+
+/// Calls `report_on` for each device that --device names, and gives the exit status. A device that
+/// fails does not stop the others. Under --json the reports are printed as the list `key`.
+int report_on_devices(const std::string& spec, bool json, const std::string& key,
+                      const std::function<Json(const Device&)>& report_on);
 
 }  // namespace crosswarp::cli

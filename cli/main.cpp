@@ -111,12 +111,15 @@ void add_source(CLI::App& app, SourceFile& source) {
                "Allow approximate division, roots and math");
 }
 
+void add_kernel(CLI::App& app, std::string& kernel) {
+  app.add_option("KERNEL", kernel, "A name, or an instance such as 'sum<float, 256>'")->required();
+}
+
 void declare(CLI::App& app, DevicesCommand& command) { add_json(app, command.json); }
 
 void declare(CLI::App& app, RunCommand& command) {
   add_source(app, command.source);
-  app.add_option("KERNEL", command.kernel, "A name, or an instance such as 'sum<float, 256>'")
-      ->required();
+  add_kernel(app, command.kernel);
   const auto bind = [&command](const Words& words) {
     command.values = parse_pairs("a kernel", "arguments as NAME=VALUE", words);
   };
@@ -165,6 +168,28 @@ void declare(CLI::App& app, BenchCommand& command) {
   add_count(app, "--size", command.size, "A matrix's side, or a reduction's length");
   app.add_option("--dtype", command.dtype, "The element type")->capture_default_str();
   add_device(app, command.device);
+  CLI::Option* const plot =
+      app.add_option("--plot", command.plot, "Draw a roofline")->type_name("FILE.svg");
+  app.add_flag("--no-ceilings", command.without_ceilings, "Do not measure the device's ceilings")
+      ->excludes(plot);
+  add_json(app, command.json);
+}
+
+void declare(CLI::App& app, OccupancyCommand& command) {
+  add_source(app, command.source);
+  add_kernel(app, command.kernel);
+  add_extent(app, "--block", command.block, "Threads in a block; without it, the suggested size");
+  add_extent(app, "--grid", command.grid, "Blocks in the grid, to count the idle units");
+  add_count(app, "--shared", command.shared_bytes, "Dynamic shared memory")->type_name("BYTES");
+  add_device(app, command.device);
+  add_json(app, command.json);
+}
+
+void declare(CLI::App& app, TuneCommand& command) {
+  app.add_option("PROBLEM", command.problems, "Such as gemm or 'gemm f32'; without it, all");
+  add_count(app, "--seconds", command.seconds, "The time to spend; 100 by default");
+  app.add_flag("--reset", command.reset, "Forget the device's winners instead");
+  add_device(app, command.device);
   add_json(app, command.json);
 }
 
@@ -187,6 +212,9 @@ int parse_and_execute(int argc, char** argv) {
   add_command<RunCommand>(app, "run", "Run one kernel of a file", status);
   add_command<CompileCommand>(app, "compile", "Show the code made for a target", status);
   add_command<BenchCommand>(app, "bench", "Check and time the library's kernels", status);
+  add_command<OccupancyCommand>(app, "occupancy", "Show how much of a device a launch fills",
+                                status);
+  add_command<TuneCommand>(app, "tune", "Fit the library's kernels to a device", status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -197,7 +225,7 @@ int parse_and_execute(int argc, char** argv) {
       throw UsageError(error.what() + ("; see crosswarp " + chosen.front()->get_name()) +
                        " --help");
     }
-    const std::string commands = "a command (devices, run, compile or bench)";
+    const std::string commands = "a command (devices, run, compile, bench, occupancy or tune)";
     if (argc > 1) reject("crosswarp", commands, argv[1]);
     throw UsageError("name " + commands + "; see crosswarp --help");
   }

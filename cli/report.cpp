@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "cli/commands.hpp"
+#include "cli/device_choice.hpp"
 #include "cli/json_output.hpp"
 
 namespace crosswarp::cli {
@@ -54,6 +55,22 @@ int report_failure(const std::exception& error, bool json) {
   print_failure(error);
   if (json) print_json({{"error", describe_failure(error)}});
   return as<UsageError>(error) ? exit_usage : exit_failed;
+}
+
+int report_on_devices(const std::string& spec, bool json, const std::string& key,
+                      const std::function<Json(const Device&)>& report_on) {
+  Json report = {{key, Json::array()}};
+  for (const Device& device : choose_devices(spec)) {
+    try {
+      report[key].push_back(report_on(device));
+    } catch (const Error& error) {
+      print_failure(error, device.id());
+      report[key].push_back({{"device", device.id()}, {"error", describe_failure(error)}});
+      if (!report.contains("error")) report["error"] = describe_failure(error);
+    }
+  }
+  if (json) print_json(report);
+  return report.contains("error") ? exit_failed : exit_done;
 }
 
 void finish_output() {

@@ -8,6 +8,7 @@ crosswarp_sanitize_folder()
 # it to reach what the shared library hides.
 add_library(crosswarp_internal STATIC
   $<TARGET_OBJECTS:crosswarp_protocol>
+  architectures.cpp
   arguments.cpp
   buffer.cpp
   cache.cpp
@@ -15,6 +16,7 @@ add_library(crosswarp_internal STATIC
   compiler_client.cpp
   compiler_process.cpp
   configuration.cpp
+  contest.cpp
   device.cpp
   device_catalogue.cpp
   device_printf.cpp
@@ -35,6 +37,7 @@ add_library(crosswarp_internal STATIC
   shared_library.cpp
   source.cpp
   texture.cpp
+  tune.cpp
   tuning_store.cpp
   types.cpp
   wording.cpp)

@@ -35,6 +35,10 @@ struct Access {
     buffer.bytes_ = bytes;
     return buffer;
   }
+  template <typename T>
+  static Buffer<T> typed(const AnyBuffer& buffer) {
+    return Buffer<T>(buffer);
+  }
   static AnyBuffer slice(const AnyBuffer& buffer, std::size_t offset, std::size_t bytes) {
     return buffer.sliced(offset, bytes, 1);
   }

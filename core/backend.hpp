@@ -59,9 +59,16 @@ class Event : public Object {
 
 /// A kernel that is loaded and ready to launch.
 struct Kernel : Object {
+  /// How many blocks a compute unit holds at a time, if the driver can tell.
+  virtual std::optional<std::uint32_t> resident_blocks(std::uint32_t /*threads*/,
+                                                       std::size_t /*dynamic_shared_bytes*/) const {
+    return std::nullopt;
+  }
+
   std::uint32_t max_threads = 0;  ///< In a block, as the driver reports for this kernel.
-  std::size_t static_shared_bytes =
-      0;  ///< Core takes the larger of this and the compiler's figure.
+  std::uint32_t registers = 0;    ///< Of a thread; zero if the driver does not tell.
+  /// Core takes the larger of this and the compiler's figure.
+  std::size_t static_shared_bytes = 0;
   /// For passed-through source, whose blocks are not flattened: the driver's largest extents.
   std::optional<Dim3> max_block;
 };
@@ -158,6 +165,15 @@ class VendorProgram : public Object {
   std::string warnings;
 };
 
+/// What one compute unit of a GPU has for the blocks that share it.
+struct UnitLimits {
+  std::uint32_t threads = 0;
+  std::uint32_t blocks = 0;
+  std::uint32_t registers = 0;
+  std::size_t shared_bytes = 0;
+  std::size_t reserved_shared_bytes = 0;  ///< What the driver adds to each block's.
+};
+
 class Device : public Object {
  public:
   /// Called once, before the first compilation. It may run self-tests through this device's other
@@ -186,10 +202,14 @@ class Device : public Object {
 
   virtual NativeDevice native() = 0;
 
+  /// The clock and the bandwidth, if they are known. Core adds what the architecture implies.
+  virtual Hardware hardware() { return {}; }
+
   // The constructor fills these in, all but `info.id` and `info.backend`.
   DeviceInfo info;
   Capabilities capabilities;
   DeviceLimits limits;
+  UnitLimits unit;                       ///< If this is left empty, core goes by the architecture.
   bool prefers_vendor_compiler = false;  ///< Makes Compiler::automatic mean Compiler::vendor.
 };
 

@@ -3,6 +3,7 @@
 
 #include "core/access.hpp"
 #include "core/allocation.hpp"
+#include "core/architectures.hpp"
 #include "core/device_state.hpp"
 #include "core/queue_state.hpp"
 
@@ -99,6 +100,11 @@ const VendorBlas& vendor_blas(const Device& device) { return Access::state(devic
 const DeviceInfo& Device::info() const { return state_->info(); }
 const Capabilities& Device::capabilities() const { return state_->backend().capabilities; }
 const DeviceLimits& Device::limits() const { return state_->limits(); }
+
+Hardware Device::hardware() const {
+  return core::derive_hardware(info(),
+                               state_->guarded([&] { return state_->backend().hardware(); }));
+}
 
 WarpMode Device::warp_mode() const {
   const protocol::Target& target = state_->target();

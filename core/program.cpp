@@ -24,13 +24,13 @@ std::shared_ptr<ProgramState> ProgramState::create(DeviceState& device,
           }};
 }
 
-ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest request, Compiler compiler)
-    : device(device), name(request.name) {
+ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest origin, Compiler compiler)
+    : device(device), request(std::move(origin)), compiler(compiler), name(request.name) {
   const bool vendor_is_option =
       compiler == Compiler::automatic && request.dialect == protocol::Dialect::cuda;
   if (compiler == Compiler::vendor ||
       (vendor_is_option && device.backend().prefers_vendor_compiler)) {
-    compile_with_vendor(request);
+    compile_with_vendor();
     try {
       outline.emplace(request, device.title());
     } catch (const Error&) {
@@ -42,7 +42,7 @@ ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest request, 
     warnings = source.emplace(request, device.title()).program().warnings;
   } catch (const CompileError& error) {
     if (!vendor_is_option) throw;
-    fall_back_to_vendor(request, error);
+    fall_back_to_vendor(error);
     return;
   }
   if (!vendor_is_option) return;
@@ -51,7 +51,7 @@ ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest request, 
   } catch (const CompileError& error) {
     // Some kernels need a header that only the vendor may have. Without it, the others still serve.
     try {
-      fall_back_to_vendor(request, error);
+      fall_back_to_vendor(error);
       outline = std::exchange(source, std::nullopt);
     } catch (const CompileError&) {
       // The warnings name them.
@@ -59,7 +59,7 @@ ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest request, 
   }
 }
 
-void ProgramState::compile_with_vendor(const protocol::ParseRequest& request) {
+void ProgramState::compile_with_vendor() {
   if (request.dialect == protocol::Dialect::cuda) {
     vendor_program = device.guarded([&] { return device.backend().vendor_compile(request); });
   }
@@ -71,10 +71,9 @@ void ProgramState::compile_with_vendor(const protocol::ParseRequest& request) {
   warnings = vendor_program->warnings;
 }
 
-void ProgramState::fall_back_to_vendor(const protocol::ParseRequest& request,
-                                       const CompileError& error) {
+void ProgramState::fall_back_to_vendor(const CompileError& error) {
   try {
-    compile_with_vendor(request);
+    compile_with_vendor();
   } catch (const Error&) {
     throw error;
   }

@@ -42,10 +42,14 @@ class KernelState {
   /// `has_offsets` says whether a pointer argument starts inside its allocation.
   const LoadedKernel& load(Dim3 block, bool has_offsets);
   KernelLimits limits(std::optional<Dim3> block);
+  Occupancy occupancy(Dim3 block, std::size_t shared_bytes);
+  Dim3 suggest_block(std::size_t shared_bytes);
   std::string remarks();
 
  private:
   const LoadedKernel* find(Dim3 block, bool may_pass_through) const;
+  /// As `load`, but gives the code even if its registers are too many for the block.
+  const LoadedKernel& inspect(Dim3 block);
   // These need the lock.
   const LoadedKernel& load_new(Dim3 block, bool may_pass_through);
   void pass_through();
@@ -70,7 +74,7 @@ class ProgramState {
  public:
   static std::shared_ptr<ProgramState> create(DeviceState& device, protocol::ParseRequest request,
                                               Compiler compiler);
-  ProgramState(DeviceState& device, protocol::ParseRequest request, Compiler compiler);
+  ProgramState(DeviceState& device, protocol::ParseRequest origin, Compiler compiler);
 
   KernelState& kernel(std::string_view name);
   /// The buffer of all variables, which is made at first use.
@@ -79,6 +83,9 @@ class ProgramState {
   bool may_pass_through() const { return !variables_shared_.load(std::memory_order_relaxed); }
 
   DeviceState& device;
+  /// What the program was made from, so that it can be made again with other defines.
+  const protocol::ParseRequest request;
+  const Compiler compiler;
   std::string name;
   std::string warnings;
   /// Exactly one of these two is set.
@@ -91,8 +98,8 @@ class ProgramState {
  private:
   friend Program;
 
-  void compile_with_vendor(const protocol::ParseRequest& request);
-  void fall_back_to_vendor(const protocol::ParseRequest& request, const CompileError& error);
+  void compile_with_vendor();
+  void fall_back_to_vendor(const CompileError& error);
   void add_outline(protocol::KernelSignature& signature) const;
   std::unique_ptr<KernelState> make_kernel(std::string_view kernel_name);
 

@@ -6,8 +6,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <unistd.h>
+
+#include <crosswarp/tune.hpp>
 
 #include <cerrno>
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -137,3 +141,13 @@ std::string store_choice(const Device& device, std::string_view problem, std::st
 }
 
 }  // namespace crosswarp::core
+
+void crosswarp::v0::forget_tuning(const Device& device) {
+  const std::lock_guard lock(core::store().mutex);
+  const std::string path = core::path_for(device);
+  if (!path.empty() && unlink(path.c_str()) != 0 && errno != ENOENT && errno != ENOTDIR) {
+    throw Error(ErrorCode::file_error,
+                fmt::format("cannot remove {}: {}", path, std::strerror(errno)));
+  }
+  core::store().of(device) = {};
+}

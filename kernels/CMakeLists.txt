@@ -5,7 +5,8 @@ target_sources(crosswarp_internal PRIVATE
   operands.cpp
   reduce/reduce.cpp
   transpose/transpose.cpp
-  tunable.cpp)
+  tunable.cpp
+  tune_library.cpp)
 
 # Apart, so that the tests can run every row of the tuning tables on any device.
 add_library(crosswarp_kernel_sources STATIC sources.cpp)

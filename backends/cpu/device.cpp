@@ -124,6 +124,7 @@ class CpuDevice final : public Device {
   }
 
   NativeDevice native() override { return {}; }
+  Hardware hardware() override { return {.clock_mhz = clock_mhz()}; }
 
  private:
   bool thread_at_a_time_;

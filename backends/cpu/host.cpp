@@ -111,6 +111,17 @@ std::size_t available_memory() {
 
 }  // namespace
 
+unsigned clock_mhz() {
+  const auto kilohertz = numbers_in("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
+  if (!kilohertz.empty()) return static_cast<unsigned>(kilohertz.front() / 1000);
+  const std::string text = core::read_file("/proc/cpuinfo").value_or("");
+  const std::size_t digits = text.find_first_of("0123456789", text.find("cpu MHz"));
+  unsigned megahertz = 0;
+  if (digits != std::string::npos)
+    std::from_chars(&text[digits], text.data() + text.size(), megahertz);
+  return megahertz;
+}
+
 const Host& host() {
   // Never destroyed, since a static destructor may still select a device.
   static const Host* const facts =

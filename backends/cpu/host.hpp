@@ -16,4 +16,7 @@ struct Host {
 
 const Host& host();
 
+/// The highest clock that the kernel knows, else the present one, else zero.
+unsigned clock_mhz();
+
 }  // namespace crosswarp::backend::cpu

@@ -75,6 +75,14 @@ class CudaDevice final : public Device {
     return {context(), reinterpret_cast<void*>(static_cast<std::intptr_t>(device_))};
   }
 
+  Hardware hardware() override {
+    // Both clocks are in kHz, and memory moves its width in bits twice a clock.
+    const double transfers = 2e3 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+    return {
+        .clock_mhz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000,
+        .peak_bandwidth = transfers * attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8};
+  }
+
  private:
   unsigned attribute(CUdevice_attribute name) const {
     int value = 0;
@@ -111,6 +119,12 @@ class CudaDevice final : public Device {
                        attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
     limits.max_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     limits.max_allocation_bytes = info.memory_bytes;
+    unit = {
+        .threads = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+        .blocks = attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
+        .registers = attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
+        .shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+        .reserved_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)};
   }
 
   /// The primary context, which the CUDA runtime uses too. It takes a few hundred megabytes and a

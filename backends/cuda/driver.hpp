@@ -11,47 +11,48 @@
 namespace crosswarp::backend::cuda {
 
 // The driver keeps every version of a function, so each is asked for at the version of its type.
-#define CROSSWARP_CUDA_FUNCTIONS(X)                       \
-  X(init, Init, 2000)                                     \
-  X(driver_version, DriverGetVersion, 2020)               \
-  X(error_name, GetErrorName, 6000)                       \
-  X(error_text, GetErrorString, 6000)                     \
-  X(device_count, DeviceGetCount, 2000)                   \
-  X(device_at, DeviceGet, 2000)                           \
-  X(device_name, DeviceGetName, 2000)                     \
-  X(device_attribute, DeviceGetAttribute, 2000)           \
-  X(device_memory, DeviceTotalMem, 3020)                  \
-  X(retain_primary_context, DevicePrimaryCtxRetain, 7000) \
-  X(current_context, CtxGetCurrent, 4000)                 \
-  X(set_current_context, CtxSetCurrent, 4000)             \
-  X(allocate, MemAlloc, 3020)                             \
-  X(free, MemFree, 3020)                                  \
-  X(allocate_pinned, MemHostAlloc, 2020)                  \
-  X(free_pinned, MemFreeHost, 2000)                       \
-  X(pointer_attributes, PointerGetAttributes, 7000)       \
-  X(copy_to_device, MemcpyHtoDAsync, 3020)                \
-  X(copy_to_host, MemcpyDtoHAsync, 3020)                  \
-  X(copy_on_device, MemcpyDtoDAsync, 3020)                \
-  X(fill_bytes, MemsetD8Async, 3020)                      \
-  X(fill_halves, MemsetD16Async, 3020)                    \
-  X(fill_words, MemsetD32Async, 3020)                     \
-  X(create_stream, StreamCreate, 2000)                    \
-  X(destroy_stream, StreamDestroy, 4000)                  \
-  X(stream_context, StreamGetCtx, 9020)                   \
-  X(stream_wait, StreamWaitEvent, 3020)                   \
-  X(finish_stream, StreamSynchronize, 2000)               \
-  X(create_event, EventCreate, 2000)                      \
-  X(destroy_event, EventDestroy, 4000)                    \
-  X(record_event, EventRecord, 2000)                      \
-  X(query_event, EventQuery, 2000)                        \
-  X(wait_for_event, EventSynchronize, 2000)               \
-  X(elapsed_time, EventElapsedTime, 2000)                 \
-  X(load_module, ModuleLoadDataEx, 2010)                  \
-  X(unload_module, ModuleUnload, 2000)                    \
-  X(module_function, ModuleGetFunction, 2000)             \
-  X(module_variable, ModuleGetGlobal, 3020)               \
-  X(function_attribute, FuncGetAttribute, 2020)           \
-  X(set_function_attribute, FuncSetAttribute, 9000)       \
+#define CROSSWARP_CUDA_FUNCTIONS(X)                                   \
+  X(init, Init, 2000)                                                 \
+  X(driver_version, DriverGetVersion, 2020)                           \
+  X(error_name, GetErrorName, 6000)                                   \
+  X(error_text, GetErrorString, 6000)                                 \
+  X(device_count, DeviceGetCount, 2000)                               \
+  X(device_at, DeviceGet, 2000)                                       \
+  X(device_name, DeviceGetName, 2000)                                 \
+  X(device_attribute, DeviceGetAttribute, 2000)                       \
+  X(device_memory, DeviceTotalMem, 3020)                              \
+  X(retain_primary_context, DevicePrimaryCtxRetain, 7000)             \
+  X(current_context, CtxGetCurrent, 4000)                             \
+  X(set_current_context, CtxSetCurrent, 4000)                         \
+  X(allocate, MemAlloc, 3020)                                         \
+  X(free, MemFree, 3020)                                              \
+  X(allocate_pinned, MemHostAlloc, 2020)                              \
+  X(free_pinned, MemFreeHost, 2000)                                   \
+  X(pointer_attributes, PointerGetAttributes, 7000)                   \
+  X(copy_to_device, MemcpyHtoDAsync, 3020)                            \
+  X(copy_to_host, MemcpyDtoHAsync, 3020)                              \
+  X(copy_on_device, MemcpyDtoDAsync, 3020)                            \
+  X(fill_bytes, MemsetD8Async, 3020)                                  \
+  X(fill_halves, MemsetD16Async, 3020)                                \
+  X(fill_words, MemsetD32Async, 3020)                                 \
+  X(create_stream, StreamCreate, 2000)                                \
+  X(destroy_stream, StreamDestroy, 4000)                              \
+  X(stream_context, StreamGetCtx, 9020)                               \
+  X(stream_wait, StreamWaitEvent, 3020)                               \
+  X(finish_stream, StreamSynchronize, 2000)                           \
+  X(create_event, EventCreate, 2000)                                  \
+  X(destroy_event, EventDestroy, 4000)                                \
+  X(record_event, EventRecord, 2000)                                  \
+  X(query_event, EventQuery, 2000)                                    \
+  X(wait_for_event, EventSynchronize, 2000)                           \
+  X(elapsed_time, EventElapsedTime, 2000)                             \
+  X(load_module, ModuleLoadDataEx, 2010)                              \
+  X(unload_module, ModuleUnload, 2000)                                \
+  X(module_function, ModuleGetFunction, 2000)                         \
+  X(module_variable, ModuleGetGlobal, 3020)                           \
+  X(function_attribute, FuncGetAttribute, 2020)                       \
+  X(set_function_attribute, FuncSetAttribute, 9000)                   \
+  X(resident_blocks, OccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
   X(launch, LaunchKernel, 4000)
 
 struct Driver {

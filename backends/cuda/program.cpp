@@ -52,11 +52,22 @@ CudaKernel::CudaKernel(std::shared_ptr<const Module> owner, const std::string& e
   const ContextScope scope(module->context());
   check(driver().module_function(&function, module->handle(), entry.c_str()), "load " + entry);
   max_threads = attribute_of(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  registers = attribute_of(function, CU_FUNC_ATTRIBUTE_NUM_REGS);
   static_shared_bytes = attribute_of(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   const std::size_t dynamic = max_shared_bytes - std::min(static_shared_bytes, max_shared_bytes);
   check(driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                         static_cast<int>(dynamic)),
         "raise a kernel's shared memory");
+}
+
+std::optional<std::uint32_t> CudaKernel::resident_blocks(std::uint32_t threads,
+                                                         std::size_t dynamic_shared_bytes) const {
+  const ContextScope scope(module->context());
+  int blocks = 0;
+  check(driver().resident_blocks(&blocks, function, static_cast<int>(threads),
+                                 undeclared_shared_bytes + dynamic_shared_bytes),
+        "compute a kernel's occupancy");
+  return blocks;
 }
 
 std::unique_ptr<Kernel> load_kernel(CUcontext context, const protocol::KernelCode& code,

@@ -26,6 +26,9 @@ struct CudaKernel final : Kernel {
   CudaKernel(std::shared_ptr<const Module> owner, const std::string& entry,
              std::size_t max_shared_bytes);
 
+  std::optional<std::uint32_t> resident_blocks(std::uint32_t threads,
+                                               std::size_t dynamic_shared_bytes) const override;
+
   /// A module's own copy of a variable whose home is in another module.
   struct Mirror {
     CUdeviceptr home;

@@ -56,6 +56,11 @@ class OpenclDevice final : public Device {
 
   NativeDevice native() override { return {context().handle, description_.id}; }
 
+  Hardware hardware() override {
+    return {.clock_mhz = query<cl_uint>(driver().device_info, description_.id,
+                                        CL_DEVICE_MAX_CLOCK_FREQUENCY)};
+  }
+
  private:
   void read_options(const Options& options) {
     check_option_names("opencl", options, {"warp", "svm"});

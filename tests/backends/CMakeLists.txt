@@ -31,7 +31,7 @@ if(NOT CROSSWARP_CUDA OR NOT CROSSWARP_CUDA_INCLUDE_DIR)
   return()
 endif()
 
-set(cuda_tests cuda_test.cpp nvrtc_test.cpp)
+set(cuda_tests cuda_test.cpp nvrtc_test.cpp occupancy_test.cpp)
 target_sources(crosswarp-backend-tests PRIVATE ${cuda_tests})
 add_library(crosswarp_empty_cuda_driver MODULE empty_cuda_driver.cpp)
 set_target_properties(crosswarp_empty_cuda_driver PROPERTIES
@@ -41,6 +41,7 @@ foreach(target IN ITEMS crosswarp-backend-tests crosswarp_empty_cuda_driver)
   target_include_directories(${target} SYSTEM PRIVATE ${CROSSWARP_CUDA_INCLUDE_DIR})
 endforeach()
 
+crosswarp_backend_test(architectures architectures)
 crosswarp_backend_test(cuda cuda DEVICE cuda)
 crosswarp_backend_test(cuda_fault fault DEVICE cuda)
 crosswarp_backend_test(cuda_without_device no_cuda_device

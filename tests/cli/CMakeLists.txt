@@ -8,6 +8,7 @@ add_executable(crosswarp-cli-tests
   compile_test.cpp
   npy_test.cpp
   numbers_test.cpp
+  reports_test.cpp
   run_test.cpp
   usage_test.cpp)
 target_link_libraries(crosswarp-cli-tests PRIVATE

@@ -45,6 +45,22 @@ TEST_CASE("a named kernel is compiled alone, for every target") {
   CHECK(folder.read("saxpy.so").starts_with("\177ELF"));
 }
 
+TEST_CASE("a barrier in emitted OpenCL C names both fences") {
+  const Workspace folder;
+  folder.write(
+      "relay.cu",
+      "__global__ void relay(int* p) {\n"
+      "  p[threadIdx.x] = 1; __syncthreads(); p[64 + threadIdx.x] = p[63 - threadIdx.x];\n}\n");
+  for (const std::string target : {"opencl", "opencl-amd", "opencl-nvidia"}) {
+    const std::string code =
+        folder.succeed("compile relay.cu --block 64 --target " + target).output;
+    INFO(code);
+    const int full = occurrences(code, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)");
+    CHECK(full >= 1);
+    CHECK(full == occurrences(code, "barrier(CLK_"));
+  }
+}
+
 TEST_CASE("native code for several kernels is an archive, and never reaches the terminal") {
   const Workspace folder;
   folder.succeed("compile arguments.cu --target cpu -o all.a");

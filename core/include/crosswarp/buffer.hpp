@@ -91,6 +91,7 @@ class Buffer : public AnyBuffer {
  private:
   template <typename>
   friend class Buffer;
+  friend core::Access;
   friend class Program;
   friend class Queue;
 

@@ -12,9 +12,11 @@
 #include <crosswarp/kernel.hpp>
 #include <crosswarp/launch.hpp>
 #include <crosswarp/matrix.hpp>
+#include <crosswarp/occupancy.hpp>
 #include <crosswarp/program.hpp>
 #include <crosswarp/queue.hpp>
 #include <crosswarp/reduce.hpp>
 #include <crosswarp/texture.hpp>
 #include <crosswarp/transpose.hpp>
+#include <crosswarp/tune.hpp>
 #include <crosswarp/types.hpp>

@@ -35,6 +35,7 @@ struct DeviceInfo {
   unsigned compute_units = 1;  ///< Multiprocessors, or worker threads.
   unsigned vector_bytes = 0;   ///< A vector register of a CPU; zero on a GPU.
   std::size_t memory_bytes = 0;
+  std::string tuning;  ///< The class that the option `tuning` asks the library to take it for.
 };
 
 struct Capabilities {
@@ -45,6 +46,8 @@ struct Capabilities {
   /// Whether float division and square root are correctly rounded.
   bool correctly_rounded_division = false;
   bool float_denormals = false;
+  /// Whether a block that has started keeps running while others wait for it.
+  bool independent_blocks = false;
 };
 
 struct DeviceLimits {
@@ -53,6 +56,18 @@ struct DeviceLimits {
   Dim3 max_grid;
   std::size_t max_shared_bytes = 0;  ///< Static and dynamic together, in one block.
   std::size_t max_allocation_bytes = 0;
+};
+
+/// What a device is made of, and the rates that follow. Zero stands for what is not known.
+struct Hardware {
+  unsigned clock_mhz = 0;  ///< The highest.
+  unsigned cores = 0;      ///< The f32 lanes of all compute units.
+  unsigned tensor_cores = 0;
+  /// Operations a second at that clock, where a multiply-add is two.
+  double peak_f32 = 0;
+  double peak_f64 = 0;
+  double peak_tensor_f16 = 0;
+  double peak_bandwidth = 0;  ///< Bytes a second.
 };
 
 /// What a device's memory pool holds.
@@ -85,6 +100,8 @@ class CROSSWARP_API Device {
   const std::string& name() const { return info().name; }
   const Capabilities& capabilities() const;
   const DeviceLimits& limits() const;
+  /// Asks the driver or the operating system, which may take milliseconds.
+  Hardware hardware() const;
   /// May run a self-test of the driver, the first time.
   WarpMode warp_mode() const;
 

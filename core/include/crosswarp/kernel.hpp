@@ -3,6 +3,7 @@
 
 #include <crosswarp/device.hpp>
 #include <crosswarp/dim3.hpp>
+#include <crosswarp/occupancy.hpp>
 #include <crosswarp/types.hpp>
 
 #include <cstddef>
@@ -53,6 +54,14 @@ class CROSSWARP_API Kernel {
   /// What a launch may ask for. This may compile. Where code is made for each block shape, the
   /// answer is for `block`, or for a typical one.
   KernelLimits limits(std::optional<Dim3> block = {}) const;
+
+  /// How many blocks, each with `shared_bytes` of dynamic shared memory, a compute unit holds at a
+  /// time. This may compile. Throws for a block that the device or the source forbids.
+  Occupancy occupancy(Dim3 block, std::size_t shared_bytes = 0) const;
+
+  /// The block that the source requires, or else of the one-dimensional blocks that keep the most
+  /// threads resident the one nearest 256. Throws if none fits with that much shared memory.
+  Dim3 suggest_block(std::size_t shared_bytes = 0) const;
 
   /// Says which slower forms were chosen so far, and why. Usually empty.
   std::string remarks() const;

@@ -1,0 +1,110 @@
+// The tuning file: its version, its damage and its rival writers.
+#include "core/tuning_store.hpp"
+
+#include <crosswarp/tune.hpp>
+
+#include <clocale>
+#include <thread>
+
+#include "kernels/tunable.hpp"
+#include "tests/expect_error.hpp"
+#include "tests/temporary_folder.hpp"
+
+namespace crosswarp::tests {
+namespace {
+
+using core::refresh_tuning;
+using core::store_choice;
+using core::tuned_choice;
+
+struct Stored {
+  TemporaryFolder folder;
+  Configured configured{{.cache_dir = folder.path()}};
+  Device device = Device::select("cpu");
+
+  void replace(const std::string& path, const std::string& text) const {
+    folder.write(std::filesystem::path(path).filename().string(), text);
+    refresh_tuning(device);
+  }
+  std::string read(const std::string& path) const {
+    return folder.read(std::filesystem::path(path).filename().string());
+  }
+};
+
+TEST_CASE_FIXTURE(Stored, "a choice is kept for its device alone, until it is forgotten") {
+  store_choice(device, "gemm", "small");
+  store_choice(device, "gemm", "large, 2");
+  refresh_tuning(device);
+  CHECK(tuned_choice(device, "gemm") == "large, 2");
+  CHECK(tuned_choice(device, "scan") == "");
+  CHECK(tuned_choice(Device::select("cpu/isa=sse2"), "gemm") == "");
+  forget_tuning(device);
+  CHECK(tuned_choice(device, "gemm") == "");
+  CHECK(folder.files_in("").empty());
+}
+
+TEST_CASE_FIXTURE(Stored, "damage never changes a choice, and costs only the lines that it hits") {
+  store_choice(device, "a", "first");
+  const std::string path = store_choice(device, "b", "second");
+  const std::string whole = read(path);
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    std::string altered = whole;
+    altered[at] ^= 1;
+    for (const std::string& text : {altered, whole.substr(0, at)}) {
+      replace(path, text);
+      CHECK((tuned_choice(device, "a") == "first" || tuned_choice(device, "a") == ""));
+      CHECK((tuned_choice(device, "b") == "second" || tuned_choice(device, "b") == ""));
+      if (at >= whole.find("b\t")) CHECK(tuned_choice(device, "a") == "first");
+    }
+  }
+  replace(path, std::string("\0\t\t\n\xff", 5));
+  CHECK(store_choice(device, "a", "third") == path);
+  CHECK(tuned_choice(device, "a") == "third");
+}
+
+TEST_CASE_FIXTURE(Stored, "a file of another version is ignored") {
+  const std::string path = store_choice(device, "a", "first");
+  std::string text = read(path);
+  REQUIRE(text.starts_with("crosswarp tuning 1\n"));
+  replace(path, text.insert(text.find('\n'), "0"));
+  CHECK(tuned_choice(device, "a") == "");
+}
+
+// The lock belongs to each writer's own descriptor, so threads race just as processes do.
+TEST_CASE_FIXTURE(Stored, "rival writers lose none of each other's choices") {
+  const auto problem = [](int writer, int round) { return std::to_string(100 * writer + round); };
+  {
+    std::vector<std::jthread> writers;
+    for (int writer = 0; writer < 8; ++writer) {
+      writers.emplace_back([&, writer] {
+        for (int round = 0; round < 10; ++round)
+          store_choice(device, problem(writer, round), "won");
+      });
+    }
+  }
+  refresh_tuning(device);
+  for (int i = 0; i < 80; ++i) CHECK(tuned_choice(device, problem(i / 10, i % 10)) == "won");
+  CHECK(folder.files_in("").size() == 1);
+}
+
+TEST_CASE_FIXTURE(Stored, "without a folder that can be written, a choice lasts in memory") {
+  configure({.cache_dir = folder.write("a file", "") + "/below"});
+  CHECK(store_choice(device, "a", "first") == "");
+  refresh_tuning(device);
+  CHECK(tuned_choice(device, "a") == "first");
+}
+
+TEST_CASE_FIXTURE(Stored, "a share is read alike under a locale with a decimal comma") {
+  struct Comma : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+  };
+  const std::locale before = std::locale::global(std::locale(std::locale::classic(), new Comma));
+  std::setlocale(LC_NUMERIC, "de_DE.UTF-8");  // The C library's too, where it is installed.
+  store_choice(device, "gemm: small", "0.250");
+  CHECK(kernels::tuned_share(device, "gemm", "small") == 0.25);
+  CHECK(kernels::tuned_share(device, "gemm", "large") == 0);
+  std::locale::global(before);
+}
+
+}  // namespace
+}  // namespace crosswarp::tests
