@@ -1,5 +1,9 @@
-// The shared GEMM beside each device's BLAS.
+// The shared GEMM beside each device's BLAS, and Provider::vendor beside cuBLAS called directly.
+#include <dlfcn.h>
 #include <fmt/core.h>
+
+#include <memory>
+#include <stdexcept>
 
 #include "bench/suite.hpp"
 #include "cli/workloads/gemm.hpp"
@@ -7,12 +11,75 @@
 namespace crosswarp::bench {
 namespace {
 
-void compare(const Device& device, Table& table, std::size_t side, std::optional<double> target) {
-  const std::string name = fmt::format("f32 GEMM, {}", side);
+using cli::GemmWorkload;
+
+/// Calls a function of a library that Crosswarp has loaded, and throws unless it gives zero.
+template <typename... Arguments>
+auto function_of(std::initializer_list<const char*> libraries, const char* name) {
+  void* symbol = nullptr;
+  for (const char* library : libraries) {
+    if (void* const loaded = dlopen(library, RTLD_NOW | RTLD_NOLOAD)) symbol = dlsym(loaded, name);
+  }
+  if (symbol == nullptr) throw std::runtime_error(fmt::format("{} is not installed", name));
+  return [=](Arguments... arguments) {
+    if (const int status = reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...)) {
+      throw std::runtime_error(fmt::format("{} failed with status {}", name, status));
+    }
+  };
+}
+
+/// cublasSgemm on the queue's stream, with nothing of Crosswarp's in between.
+Milliseconds measure_sgemm(const Queue& queue, const GemmWorkload<float>& work, int side) {
+  using Address = std::uint64_t;
+  const auto cublas = {"libcublas.so.12", "libcublas.so.13"};
+  const auto sgemm =
+      function_of<void*, int, int, int, int, int, const float*, Address, int, Address, int,
+                  const float*, Address, int>(cublas, "cublasSgemm_v2");
+  function_of<void*>({"libcuda.so.1"}, "cuCtxSetCurrent")(queue.device().native().context);
+  void* handle = nullptr;
+  function_of<void**>(cublas, "cublasCreate_v2")(&handle);
+  function_of<void*, void*>(cublas, "cublasSetStream_v2")(handle, queue.native());
+  const float one = 1;
+  const float zero = 0;
+  const Milliseconds time = work.measure([&](const auto& a, const auto& b, const auto& c) {
+    sgemm(handle, 0, 0, side, side, side, &one, b.address(), side, a.address(), side, &zero,
+          c.address(), side);
+  });
+  function_of<void*>(cublas, "cublasDestroy_v2")(handle);
+  return time;
+}
+
+template <typename In, typename Out = In>
+void compare(const Device& device, Table& table, std::string_view types, std::size_t side,
+             std::optional<double> target = {}) {
+  const std::string name = fmt::format("{} GEMM, {}", types, side);
   table.attempt(name, [&] {
-    const cli::GemmWorkload<float> work(Queue(device), side);
+    const GemmWorkload<In, Out> work(Queue(device), side, types == "tf32");
     table.add({name, work.measure(Provider::shared), vendor_blas_name(device),
                work.measure(Provider::vendor), target, work.operations(), "GFLOP/s"});
+  });
+}
+
+void compare_vendor_path(const Device& device, Table& table, int side) {
+  const std::string name = fmt::format("f32 GEMM, {}, vendor", side);
+  table.attempt(name, [&] {
+    const Queue queue(device);
+    const GemmWorkload<float> work(queue, side);
+    table.add({name, work.measure(Provider::vendor), "cublasSgemm",
+               measure_sgemm(queue, work, side), 0.98, work.operations(), "GFLOP/s"});
+  });
+}
+
+/// CLBlast has no use for tensor cores, so its best is its product of floats.
+void compare_half_with_float(const Device& device, Table& table, std::size_t side,
+                             std::optional<double> target) {
+  const std::string name = fmt::format("f16 GEMM, {}", side);
+  table.attempt(name, [&] {
+    const Queue queue(device);
+    const GemmWorkload<Half> work(queue, side);
+    table.add({name, work.measure(Provider::shared), vendor_blas_name(device) + " f32",
+               GemmWorkload<float>(queue, side).measure(Provider::vendor), target,
+               work.operations(), "GFLOP/s"});
   });
 }
 
@@ -21,15 +88,27 @@ void compare(const Device& device, Table& table, std::size_t side, std::optional
 void gemm_suite(const Device& device, Table& table) {
   const DeviceInfo& info = device.info();
   if (info.backend == "cuda") {
-    compare(device, table, 4096, 0.9);
-    compare(device, table, 4097, 0.9);
+    compare<float>(device, table, "f32", 4096, 0.9);
+    compare<float>(device, table, "f32", 4097, 0.9);
+    compare_vendor_path(device, table, 4096);
+    compare<Half>(device, table, "f16", 4096, 0.55);
+    compare<Half, float>(device, table, "f16 to f32", 4096, 0.55);
+    compare<Half>(device, table, "f16", 4097);
+    compare<BFloat16, float>(device, table, "bf16 to f32", 4096);
+    compare<float>(device, table, "tf32", 4096);
+    compare<std::int8_t, std::int32_t>(device, table, "i8", 4096);
+    compare<double>(device, table, "f64", 4096);
   } else if (info.backend == "cpu") {
     if (const auto notice = cli::openblas_notice()) table.note(*notice);
-    compare(device, table, 2048, 0.8);
+    compare<float>(device, table, "f32", 2048, 0.8);
   } else if (info.kind == DeviceKind::gpu) {
-    compare(device, table, 4096, info.vendor == Vendor::nvidia ? std::optional(1.4) : std::nullopt);
+    const auto target = [&](double ratio) {
+      return info.vendor == Vendor::nvidia ? std::optional(ratio) : std::nullopt;
+    };
+    compare<float>(device, table, "f32", 4096, target(1.4));
+    compare_half_with_float(device, table, 4096, target(8));
   } else {
-    compare(device, table, 1024, std::nullopt);
+    compare<float>(device, table, "f32", 1024);
   }
 }
 

@@ -113,7 +113,8 @@ struct Gemm {
     std::size_t stride = 0;   ///< Elements from one matrix of the batch to the next.
     bool transposed = false;  ///< Never for C.
   };
-  protocol::Scalar scalar = protocol::Scalar::f32;  ///< f32 or f64.
+  protocol::Scalar scalar = protocol::Scalar::f32;  ///< Of A and B.
+  protocol::Scalar output = protocol::Scalar::f32;  ///< Of C.
   std::size_t m = 0, n = 0, k = 0, batch = 1;
   double alpha = 1, beta = 0;
   Operand a, b, c;
@@ -133,7 +134,8 @@ class Queue : public Object {
   virtual void copy(Place from, Place to, std::size_t bytes) = 0;
   /// The pattern has 1, 2, 4, 8 or 16 bytes; the offset and `bytes` are multiples of that.
   virtual void fill(Place to, std::size_t bytes, std::span<const std::byte> pattern) = 0;
-  /// Called only after Device::load_blas has succeeded.
+  /// Called only after Device::load_blas has succeeded. Throws Error (unsupported), with nothing
+  /// queued, for a product that the library lacks.
   virtual void gemm(const Gemm& gemm) = 0;
 
   /// An event may outlive its queue.

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <crosswarp/half.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -22,8 +24,10 @@ int bits_of(Scalar scalar) {
   return scalar == Scalar::boolean ? 1 : static_cast<int>(size_of(scalar)) * 8;
 }
 
-/// The host has no half or bfloat16, so the number is neither.
 long double value_of(Number number) {
+  const auto low = static_cast<std::uint16_t>(number.bits);
+  if (number.scalar == Scalar::f16) return std::bit_cast<Half>(low);
+  if (number.scalar == Scalar::bf16) return std::bit_cast<BFloat16>(low);
   if (number.scalar == Scalar::f64) return std::bit_cast<double>(number.bits);
   if (number.scalar == Scalar::f32)
     return std::bit_cast<float>(static_cast<std::uint32_t>(number.bits));
@@ -82,7 +86,8 @@ std::optional<std::uint64_t> convert(Number number, Scalar wanted) {
 
 std::string spell_number(Number number) {
   const long double value = value_of(number);
-  if (number.scalar == Scalar::f32) return fmt::format("{}", static_cast<float>(value));
+  if (number.scalar == Scalar::f32 || number.scalar == Scalar::f16 || number.scalar == Scalar::bf16)
+    return fmt::format("{}", static_cast<float>(value));
   if (number.scalar == Scalar::f64) return fmt::format("{}", static_cast<double>(value));
   if (value < 0) return std::to_string(static_cast<std::int64_t>(value));
   return std::to_string(number.bits);

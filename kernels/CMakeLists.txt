@@ -1,4 +1,5 @@
 target_sources(crosswarp_internal PRIVATE
+  gemm/choice.cpp
   gemm/gemm.cpp
   gemm/shared_gemm.cpp
   launching.cpp
@@ -17,7 +18,9 @@ crosswarp_embed_files(crosswarp_kernel_sources kernel_sources FILES
   gemm/gemm_combine.cu
   gemm/gemm_serial.cu
   gemm/gemm_panels.cu
+  gemm/gemm_tensor.cu
   gemm/gemm_tiled.cu
+  gemm/scaling.cuh
   pack.cuh
   reduce/add_up.cu
   reduce/chunk.cuh

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "kernels/gemm/shared_gemm.hpp"
+
 namespace crosswarp::kernels {
 namespace {
 
@@ -50,7 +52,7 @@ double tuned_share(const Device& device, std::string_view problem, std::string_v
 
 std::vector<Tunable> library_tunables(const Device& device) {
   using Family = std::vector<Tunable> (*)(const Device&);
-  const std::vector<Family> families = {};
+  const std::vector<Family> families = {gemm_tunables};
   std::vector<Tunable> all;
   for (const Family family : families) {
     for (Tunable& tunable : family(device)) all.push_back(std::move(tunable));

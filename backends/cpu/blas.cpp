@@ -63,7 +63,11 @@ void multiply(GemmFunction<T>* function, const Gemm& gemm) {
 
 void load_openblas() { openblas(); }
 
-void check_blas_extents(const Gemm& gemm) {
+void check_blas_gemm(const Gemm& gemm) {
+  if (gemm.scalar != protocol::Scalar::f32 && gemm.scalar != protocol::Scalar::f64) {
+    throw Error(ErrorCode::unsupported,
+                "gemm: OpenBLAS serves only float and double. Provider::shared takes every type");
+  }
   const std::size_t largest =
       std::max({gemm.m, gemm.n, gemm.k, gemm.a.leading, gemm.b.leading, gemm.c.leading});
   if (largest <= std::numeric_limits<int>::max()) return;

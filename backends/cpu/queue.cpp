@@ -164,7 +164,7 @@ class CpuQueue final : public Queue {
   }
 
   void gemm(const Gemm& gemm) override {
-    check_blas_extents(gemm);
+    check_blas_gemm(gemm);
     const Payload payload(stream_->draft(), 1, Multiply{gemm, scheduler_.threads()});
     submit();
   }

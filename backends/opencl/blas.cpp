@@ -90,6 +90,11 @@ std::string load_blas() {
 }
 
 void enqueue_gemm(cl_command_queue queue, const Gemm& gemm) {
+  // Its product of halves also sums in half, so that 4,096 ones add up to 2,048.
+  if (gemm.scalar != protocol::Scalar::f32 && gemm.scalar != protocol::Scalar::f64) {
+    throw Error(ErrorCode::unsupported,
+                "gemm: CLBlast serves only float and double. Provider::shared takes every type");
+  }
   // Before 1.6.1, calls that fill CLBlast's program cache at the same time can fail.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);

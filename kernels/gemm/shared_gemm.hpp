@@ -5,24 +5,38 @@
 
 #include "kernels/gemm/tuning.hpp"
 #include "kernels/operands.hpp"
+#include "kernels/tunable.hpp"
 
 namespace crosswarp::kernels {
 
 /// A product whose operands passed their checks, and whose C is neither empty nor transposed.
 struct Product {
-  Scalar scalar;
+  Scalar input;   ///< Of A and B.
+  Scalar output;  ///< Of C.
   double alpha;
   AnyMatrix a;
   AnyMatrix b;
   double beta;
   AnyMatrix c;
+  bool allow_tf32 = false;
 };
+
+AnyMatrix transposed(AnyMatrix matrix);
+
+/// Whether each stored row starts and ends on a multiple of `alignment` bytes.
+bool rows_are_aligned(const AnyMatrix& matrix, std::size_t alignment);
+
+/// The tiles of that size that cover C.
+std::size_t count_tiles(const MatrixLayout& c, std::size_t tile_m, std::size_t tile_n);
 
 /// The row of `gemm_tilings` that should finish first on the device.
 const GemmTiling& choose_tiling(const Device& device, const Product& product);
 
+/// A problem for each type of input that has several rows on the device.
+std::vector<Tunable> gemm_tunables(const Device& device);
+
 /// Queues a product whose k is not zero.
-void multiply(const Queue& queue, const Product& product, const GemmTiling& tiling);
+void multiply(const Queue& queue, Product product, const GemmTiling& tiling);
 
 /// Queues C = beta * C.
 void scale(const Queue& queue, const Product& product);

@@ -7,11 +7,25 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdlib>
+#include <string>
 #include <string_view>
 
 #include "kernels/device_class.hpp"
 
 namespace crosswarp::kernels {
+
+/// How the kernels spell a type.
+constexpr std::string_view device_type(Scalar scalar) {
+  switch (scalar) {
+    case Scalar::i8: return "signed char";
+    case Scalar::i32: return "int";
+    case Scalar::f16: return "half";
+    case Scalar::bf16: return "nv_bfloat16";
+    case Scalar::f64: return "double";
+    default: return "float";
+  }
+}
 
 /// One way to run a GEMM: `kernel<T, TransposeA, TransposeB, Aligned, arguments>`, from
 /// gemm/`kernel`.cu, with a block for each tile of C, which the block finds with `place_tile`.
@@ -35,19 +49,72 @@ struct GemmTiling {
   /// Zero, or the only width of a CPU's vector registers that the row is for. A device that has
   /// such rows takes no others.
   unsigned vector_bytes = 0;
+  /// Zero, or the first of NVIDIA's architectures that the row is for.
+  unsigned least_sm = 0;
+  /// The shared memory that the row needs, if that is more than the 32 KiB that all devices have.
+  std::size_t shared_kib = 0;
+
+  /// Such a row for f16 serves bf16 too, and one for f32 rounds to TF32.
+  constexpr bool uses_matrix_units() const { return kernel == "gemm_tensor"; }
 };
+
+/// The template arguments of a row's kernel. gemm_tensor also takes the type of C, and its
+/// alignment apart from that of A and B.
+inline std::string arguments_of(const GemmTiling& row, Scalar input, Scalar output,
+                                bool transpose_a, bool transpose_b, bool aligned, bool aligned_c) {
+  std::string text(device_type(input));
+  const auto add = [&](bool flag) { text += flag ? ", true" : ", false"; };
+  if (row.uses_matrix_units()) text.append(", ").append(device_type(output));
+  add(transpose_a);
+  add(transpose_b);
+  if (row.uses_matrix_units()) add(aligned);
+  add(aligned_c && (aligned || row.uses_matrix_units()));
+  return text.append(", ").append(row.arguments);
+}
+
+/// The type in which products are summed.
+constexpr Scalar sum_of(Scalar input) {
+  return input == Scalar::f64 ? Scalar::f64 : input == Scalar::i8 ? Scalar::i32 : Scalar::f32;
+}
+
+/// Whether a device has what a row needs, whichever class the row is tuned for.
+inline bool can_run(const Device& device, const GemmTiling& row) {
+  if (row.shared_kib << 10 > device.limits().max_shared_bytes) return false;
+  if (row.least_sm == 0) return true;
+  const std::string& name = device.info().architecture;
+  return name.starts_with("sm_") && std::strtoul(name.c_str() + 3, nullptr, 10) >= row.least_sm &&
+         device.warp_mode() == WarpMode::hardware;
+}
 
 // gemm_tiled's arguments: tile rows and columns, slab depth, a thread's rows and columns, and
 // resident blocks.
 // clang-format off
 inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
     // NVIDIA H200 through CUDA, 4096 cubed.
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "128, 128, 8, 8, 8, 2", 256, 128, 128, 51100, 16},
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 128, 16, 8, 8, 3", 128, 64, 128, 48800, 16},
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 64, 16, 8, 4, 4", 128, 64, 64, 41200, 16},
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "32, 32, 16, 4, 4, 8", 64, 32, 32, 30800, 16},
-    {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 128, 8, 8, 8, 2", 128, 64, 128, 25000, 16},
-    {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 64, 8, 4, 4, 2", 256, 64, 64, 20900, 16},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "256, 128, 8, 16, 8, 1", 256, 256, 128, 52700, 16, 0, 70},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "128, 128, 8, 8, 8, 2", 256, 128, 128, 50000, 16},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 128, 16, 8, 8, 3", 128, 64, 128, 48600, 16},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 64, 16, 8, 4, 4", 128, 64, 64, 40600, 16},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "32, 32, 16, 4, 4, 8", 64, 32, 32, 30900, 16},
+    {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 128, 8, 8, 8, 2", 128, 64, 128, 24600, 16},
+    {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 64, 8, 4, 4, 2", 256, 64, 64, 21000, 16},
+
+    // gemm_tensor's arguments: tile rows and columns, slab depth, threads, stages, resident blocks.
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 256, 64, 256, 4, 1", 256, 128, 256, 677000, 16, 0, 90, 192},
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 32, 128, 4, 3", 128, 128, 128, 576000, 16, 0, 80, 64},
+    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 256, 128, 256, 4, 1", 256, 128, 256, 1314000, 16, 0, 90, 192},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tensor", "128, 128, 32, 128, 3, 2", 128, 128, 128, 138000, 16, 0, 80, 96},
+    {DeviceClass::gpu, Scalar::f64, "gemm_tensor", "64, 128, 16, 128, 3, 2", 128, 64, 128, 46800, 16, 0, 90, 128},
+    // The same card through OpenCL, which allows a block less than 48 KiB.
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 16, 128, 4, 2", 128, 128, 128, 388000, 16, 0, 75},
+    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 128, 64, 128, 2, 2", 128, 128, 128, 630000, 16, 0, 75},
+    // Not measured.
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "64, 64, 16, 128, 2, 4", 128, 64, 64, 100000, 16},
+    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "32, 64, 32, 64, 2, 4", 64, 32, 64, 100000, 16},
+    {DeviceClass::vector_cpu, Scalar::f16, "gemm_tensor", "128, 64, 64, 1024, 2, 1", 1024, 128, 64, 1},
+    {DeviceClass::vector_cpu, Scalar::i8, "gemm_tensor", "128, 64, 64, 1024, 2, 1", 1024, 128, 64, 1},
+    {DeviceClass::scalar_cpu, Scalar::f16, "gemm_tensor", "32, 32, 32, 32, 2, 1", 32, 32, 32, 1},
+    {DeviceClass::scalar_cpu, Scalar::i8, "gemm_tensor", "32, 32, 32, 32, 2, 1", 32, 32, 32, 1},
 
     // Not measured.
     {DeviceClass::scalar_cpu, Scalar::f32, "gemm_serial", "128, 32, 128, 4", 1, 128, 32, 1},
@@ -68,13 +135,18 @@ struct FasterVendor {
   DeviceClass device;
   Scalar scalar;
   std::string_view library;
+  /// Whether it is faster only if each stored row of A and B starts and ends on 16 bytes.
+  bool needs_alignment = false;
 };
 
 inline constexpr auto faster_vendors = std::to_array<FasterVendor>({
-    // NVIDIA H200, TFLOP/s at 4097 cubed: 44.2 against 42.0. At 4096 the two are level.
+    // NVIDIA H200, TFLOP/s at 4097 cubed: 44.2 against 42.1. At 4096, 51.4 against 52.7.
     {DeviceClass::gpu, Scalar::f32, "cuBLAS"},
-    // At 4096 cubed: 62.9, on tensor cores, against 25.0.
+    // At 4096 cubed: 63.1 against 46.8.
     {DeviceClass::gpu, Scalar::f64, "cuBLAS"},
+    // At 4096 cubed: 720 against 677. At 4097, 134 against 159. With bytes, 127 against 687.
+    {DeviceClass::gpu, Scalar::f16, "cuBLAS", true},
+    {DeviceClass::gpu, Scalar::bf16, "cuBLAS", true},
     {DeviceClass::vector_cpu, Scalar::f32, "OpenBLAS"},
     {DeviceClass::vector_cpu, Scalar::f64, "OpenBLAS"},
     {DeviceClass::scalar_cpu, Scalar::f32, "OpenBLAS"},

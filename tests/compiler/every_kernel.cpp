@@ -30,7 +30,8 @@ void add_builds(const conformance::KernelFile& file, const protocol::ParseReques
 }
 
 NamedBuild library_build(const protocol::Target& target, std::string_view family,
-                         std::string_view name, const std::string& arguments, std::uint32_t x, std::uint32_t y = 1) {
+                         std::string_view name, const std::string& arguments, std::uint32_t x,
+                         std::uint32_t y = 1) {
   protocol::ParseRequest request{.name = fmt::format("{}/{}.cu", family, name),
                                  .instance = fmt::format("{}<{}>", name, arguments),
                                  .target = target};
@@ -68,13 +69,14 @@ std::vector<NamedBuild> library_builds(const protocol::Target& target) {
   unsigned variant = 0;
   for (const kernels::GemmTiling& row : kernels::gemm_tilings) {
     if (row.device != kernels::DeviceClass::gpu) continue;
+    if (row.least_sm != 0 && target.architecture.empty()) continue;
     add("gemm", row.kernel,
-        fmt::format("{}, {}, {}, {}, {}", row.scalar == Scalar::f32 ? "float" : "double",
-                    (variant & 1) != 0, (variant & 2) != 0, (variant & 4) == 0, row.arguments),
+        kernels::arguments_of(row, row.scalar, kernels::sum_of(row.scalar), (variant & 1) != 0,
+                              (variant & 2) != 0, (variant & 4) == 0, variant % 3 != 0),
         row.block.x, row.block.y);
     ++variant;
   }
-  add("gemm", "gemm_combine", "float, 8, 32", 256);
+  add("gemm", "gemm_combine", "float, half, 8, 32", 256);
   for (const kernels::ReduceTuning& row : kernels::reduce_tunings) {
     if (row.device != kernels::DeviceClass::gpu) continue;
     const std::string shape =
@@ -84,7 +86,8 @@ std::vector<NamedBuild> library_builds(const protocol::Target& target) {
   }
   for (const kernels::TransposeTuning& row : kernels::transpose_tunings) {
     if (row.device != kernels::DeviceClass::gpu) continue;
-    add("transpose", "move_tiles", fmt::format("float, true, {}, {}", row.tile, row.threads), row.threads);
+    add("transpose", "move_tiles", fmt::format("float, true, {}, {}", row.tile, row.threads),
+        row.threads);
   }
   return builds;
 }

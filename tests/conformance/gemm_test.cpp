@@ -28,61 +28,86 @@ struct Case {
   double alpha = 1, beta = 0;
 };
 
-template <typename T>
-using Gemm = std::function<void(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c)>;
+template <typename In, typename Out>
+using Gemm = std::function<void(const Matrix<In>& a, const Matrix<In>& b, const Matrix<Out>& c)>;
 
-/// Small whole numbers make the product exact in any order. NaN surrounds the inputs, and fills
-/// whatever must not be read.
+/// NaN, or for an integer a value that would spoil any sum.
 template <typename T>
-void check_product(Rig& rig, const Case& test, const Gemm<T>& run) {
+T spoiler() {
+  return std::is_integral_v<T> ? T(111) : T(std::numeric_limits<float>::quiet_NaN());
+}
+
+/// Small whole numbers make the product exact in any order, so a 16-bit C has one right rounding.
+/// NaN surrounds the inputs, and fills whatever must not be read.
+template <typename In, typename Out = In>
+void check_product(Rig& rig, const Case& test, const Gemm<In, Out>& run) {
   INFO(fmt::format("{} x {} x {} of {}, batch {}, transposed {:d}{:d}{:d}, padded {}", test.m,
-                   test.n, test.k, name_of(scalar_of<T>()), test.batch, test.a.transposed,
+                   test.n, test.k, name_of(scalar_of<In>()), test.batch, test.a.transposed,
                    test.b.transposed, test.c.transposed, test.a.padding));
-  constexpr T nan = std::numeric_limits<T>::quiet_NaN();
   std::uint64_t state = 1;
-  const auto small = [&] { return static_cast<T>(next_random(state) % 9) - 4; };
-  HostMatrices<T> a(test.m, test.k, test.batch, test.a, nan);
-  HostMatrices<T> b(test.k, test.n, test.batch, test.b, nan);
-  HostMatrices<T> c(test.m, test.n, test.batch, test.c, poison<T>());
+  const auto small = [&] { return static_cast<float>(next_random(state) % 9) - 4; };
+  HostMatrices<In> a(test.m, test.k, test.batch, test.a, spoiler<In>());
+  HostMatrices<In> b(test.k, test.n, test.batch, test.b, spoiler<In>());
+  HostMatrices<Out> c(test.m, test.n, test.batch, test.c, poison<Out>());
   if (test.alpha != 0) {
-    a.assign(small);
-    b.assign(small);
+    a.assign([&] { return In(small()); });
+    b.assign([&] { return In(small()); });
   }
-  c.assign([&] { return test.beta == 0 ? nan : small(); });
+  c.assign([&] { return test.beta == 0 ? spoiler<Out>() : Out(small()); });
 
-  const Buffer<T> result = rig.upload(c.values);
+  const Buffer<Out> result = rig.upload(c.values);
   run(a.view(rig.upload(a.values)), b.view(rig.upload(b.values)), c.view(result));
 
+  std::vector<float> rows(test.m * test.k), columns(test.n * test.k);
   for (std::size_t matrix = 0; matrix < test.batch; ++matrix) {
+    for (std::size_t p = 0; p < test.k; ++p) {
+      for (std::size_t i = 0; i < test.m; ++i) rows[i * test.k + p] = a.at(matrix, i, p);
+      for (std::size_t j = 0; j < test.n; ++j) columns[j * test.k + p] = b.at(matrix, p, j);
+    }
     for (std::size_t i = 0; i < test.m; ++i) {
       for (std::size_t j = 0; j < test.n; ++j) {
         double sum = test.beta == 0 ? 0 : test.beta * c.at(matrix, i, j);
+        const float *row = rows.data() + i * test.k, *column = columns.data() + j * test.k;
         for (std::size_t p = 0; p < test.k && test.alpha != 0; ++p) {
-          sum += test.alpha * a.at(matrix, i, p) * b.at(matrix, p, j);
+          sum += test.alpha * row[p] * column[p];
         }
-        c.at(matrix, i, j) = static_cast<T>(sum);
+        c.at(matrix, i, j) = static_cast<Out>(sum);
       }
     }
   }
-  rig.expect(result, c.values, exactly);
+  if constexpr (sizeof(Out) == 2) {
+    const std::vector<Out> got = rig.queue.download(result);
+    expect_values(std::vector<float>(got.begin(), got.end()), {c.values.begin(), c.values.end()},
+                  exactly);
+  } else {
+    rig.expect(result, c.values, exactly);
+  }
 }
 
-std::vector<Provider> providers(const Rig& rig) {
-  if (!rig.has(!vendor_blas_name(rig.device).empty(), "the vendor's BLAS"))
-    return {Provider::shared};
+/// Only cuBLAS has the types of matrix units.
+std::vector<Provider> providers(const Rig& rig, Scalar input = Scalar::f32) {
+  const std::string library = vendor_blas_name(rig.device);
+  const bool has_type = size_of(input) >= 4 ? !library.empty() : library == "cuBLAS";
+  if (!rig.has(has_type, "a vendor's BLAS for the type")) return {Provider::shared};
   return {Provider::shared, Provider::vendor};
 }
 
-template <typename T = float>
-void check_cases(Rig& rig, std::initializer_list<Case> cases) {
-  for (const Provider provider : providers(rig)) {
-    INFO("vendor: ", provider == Provider::vendor);
+template <typename In = float, typename Out = In>
+void check_cases(Rig& rig, const std::vector<Provider>& providers,
+                 std::initializer_list<Case> cases) {
+  for (const Provider provider : providers) {
+    INFO("provider ", static_cast<int>(provider));
     for (const Case& test : cases) {
-      check_product<T>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
+      check_product<In, Out>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
         gemm(rig.queue, a, b, c, {.alpha = test.alpha, .beta = test.beta, .provider = provider});
       });
     }
   }
+}
+
+template <typename In = float, typename Out = In>
+void check_cases(Rig& rig, std::initializer_list<Case> cases) {
+  check_cases<In, Out>(rig, providers(rig, scalar_of<In>()), cases);
 }
 
 // This comes first, while nothing has been compiled or loaded.
@@ -143,7 +168,7 @@ DEVICE_TEST("gemm takes a batch of 70,000, and matrices with millions of rows or
   const std::size_t many = sized(2'200'001, 301);
   for (const Case& test : {Case{.m = 2, .n = 3, .k = 2, .batch = sized(70'000, 7)},
                            Case{many, 1, 1}, Case{1, many, 1}}) {
-    check_product<float>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
+    check_product<float, float>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
       gemm(rig.queue, a, b, c, {.provider = Provider::shared});
     });
   }
@@ -227,15 +252,93 @@ DEVICE_TEST("gemm names what is wrong with its operands, and writes nothing") {
   rig.expect(out, std::vector(30, poison<float>()));
 }
 
+DEVICE_TEST("gemm of halves takes any size, transposes, batches and a long k") {
+  constexpr Storage in_eights{false, 8, 16};
+  check_cases<Half, float>(rig, {{1, 1, 1},
+                                 {sized(261, 35), sized(259, 33), sized(300, 20)},
+                                 {37, 45, 19, ragged, ragged, ragged, 3, 2, -3},
+                                 {37, 45, 19, {.single = true}, ragged, ragged, 2},
+                                 {7, 9, sized(20'021, 1031), ragged, ragged, ragged, 1, 2, -1},
+                                 {37, 45, 19, ragged, ragged, transposed, 1, 0.5, 0.25},
+                                 {40, 72, 88, in_eights, in_eights, in_eights, 2, 2, 1}});
+}
+
+DEVICE_TEST("gemm is right where a GPU first copies its operands into a better layout") {
+  if (!rig.has(rig.device.info().kind == DeviceKind::gpu, "a GPU's speed")) return;
+  const std::vector shared{Provider::shared};
+  check_cases<Half, float>(rig, shared,
+                           {{515, 261, 1027, ragged, {.single = true}, ragged, 2, 2, -1},
+                            {257, 264, 4099, transposed, {}, {}}});
+  check_cases<std::int8_t, std::int32_t>(rig, shared, {{1921, 2047, 259, ragged, ragged, ragged}});
+}
+
+DEVICE_TEST("gemm rounds a 16-bit C once, after summing and scaling in float") {
+  check_cases<Half>(rig, {{33, 35, 500, {}, transposed, ragged, 1, 37, 3},
+                          {3, 5, 4099, {}, transposed, ragged, 1, 7, 1},
+                          {5, 70, 0, {}, {}, ragged, 2, 1, 2}});
+  check_cases<BFloat16>(rig, {{33, 35, 500, transposed, {}, ragged, 1, 3, -1}});
+}
+
+DEVICE_TEST("gemm of bytes is exact over their whole range, and wraps around") {
+  // Unlike cuBLAS, the automatic choice takes rows that start anywhere.
+  check_cases<std::int8_t, std::int32_t>(rig, {Provider::automatic},
+                                         {{37, 45, 70, ragged, ragged, ragged, 2, 2, -3}});
+  constexpr std::size_t k = 256;
+  const auto a = tabulate<std::int8_t>(4 * k, [](int i) { return i * 7; });
+  const auto b = tabulate<std::int8_t>(k * 4, [](int i) { return i / 4 * 7 + i % 4; });
+  const auto check = [&](Provider provider, std::uint32_t alpha) {
+    const auto c = rig.output<std::int32_t>(16);
+    gemm(rig.queue, Matrix(rig.upload(a), 4, k), Matrix(rig.upload(b), k, 4), Matrix(c, 4, 4),
+         {.alpha = 1.0 * alpha, .provider = provider});
+    rig.expect(c, tabulate<std::int32_t>(16, [&](int i) {
+                 std::int32_t sum = 0;
+                 for (std::size_t p = 0; p < k; ++p) sum += a[i / 4 * k + p] * b[p * 4 + i % 4];
+                 return alpha * sum;
+               }));
+  };
+  for (const Provider provider : providers(rig, Scalar::i8)) check(provider, 1);
+  check(Provider::shared, 1'000'003);
+}
+
+DEVICE_TEST("gemm refuses a fractional factor for integers, and a type that the vendor lacks") {
+  const Matrix bytes(rig.upload(std::vector<std::int8_t>(9, 1)), 3, 3);
+  const auto out = rig.output<std::int32_t>(9);
+  const auto refuses = [&](const GemmOptions& options, const char* message) {
+    CHECK_THROWS_WITH_AS(gemm(rig.queue, bytes, bytes, Matrix(out, 3, 3), options),
+                         doctest::Contains(message), Error);
+  };
+  refuses({.alpha = 0.5}, "alpha and beta must be 32-bit integers, but they are 0.5 and 0");
+  refuses({.beta = 0x1p31}, "must be 32-bit integers");
+  refuses({.provider = Provider::vendor}, "Provider::shared");
+  rig.expect(out, std::vector(9, poison<std::int32_t>()));
+}
+
+DEVICE_TEST("gemm keeps 11 bits or more of each float if TF32 is allowed") {
+  constexpr std::size_t side = 65;
+  const auto values = random_values<float>(side * side, 1, 2);
+  const Matrix a(rig.upload(values), side, side);
+  const Matrix identity(
+      rig.upload(tabulate<float>(side * side, [](int i) { return i % (side + 1) == 0; })), side,
+      side);
+  for (const Provider provider : providers(rig)) {
+    const auto c = rig.output<float>(side * side);
+    gemm(rig.queue, a, identity, Matrix(c, side, side), {.provider = provider, .allow_tf32 = true});
+    // The shared kernel rounds to nearest, which the vendor does not promise.
+    rig.expect(c, values, {.absolute = provider == Provider::shared ? 0x1p-11 : 0x1p-10});
+  }
+}
+
 /// Launches a row's kernel as the table describes it, on a tile and a bit each way.
-template <typename T>
+template <typename In, typename Out = In>
 void check_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
   const bool aligned = row.alignment != 0 && (variant & 4) == 0;
   const auto storage = [&](bool flipped) { return Storage{flipped, aligned ? 16u : 3u}; };
   const std::size_t bit = aligned ? 16 : 13;
+  // Deep enough to go round a ring of stages, and to end inside a slab.
+  const std::size_t depth = row.uses_matrix_units() ? sized(640, 128) / sizeof(In) : 32;
   const Case test{row.tile_m + bit,
                   row.tile_n + bit,
-                  32 + bit + (aligned ? 4 : 0),
+                  depth + (aligned ? 16 / sizeof(In) : bit),
                   storage(variant & 1),
                   storage(variant & 2),
                   storage(false),
@@ -243,8 +346,9 @@ void check_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
                   2,
                   -1};
   const std::string name =
-      fmt::format("{}<{}, {}, {}, {}, {}>", row.kernel, name_of(row.scalar), test.a.transposed,
-                  test.b.transposed, aligned, row.arguments);
+      fmt::format("{}<{}>", row.kernel,
+                  kernels::arguments_of(row, scalar_of<In>(), scalar_of<Out>(), test.a.transposed,
+                                        test.b.transposed, aligned, aligned));
   INFO(name);
   const Kernel kernel = kernels::embedded_program(rig.device, "gemm", row.kernel).kernel(name);
   if (!can_run(rig, kernel, row.block)) return;
@@ -252,23 +356,35 @@ void check_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
     return (extent + tile - 1) / tile;
   };
   const std::size_t blocks = tiles(test.m, row.tile_m) * tiles(test.n, row.tile_n) * test.batch;
-  check_product<T>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
+  check_product<In, Out>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
     rig.launch(kernel, {.grid = blocks, .block = row.block}, 0, test.m, test.n, test.k, test.alpha,
                a.buffer(), a.layout().ld, a.layout().stride, b.buffer(), b.layout().ld,
                b.layout().stride, test.beta, c.buffer(), c.layout().ld, c.layout().stride);
   });
 }
 
+void check_row_of_any_type(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
+  if (row.scalar == Scalar::f32) return check_row<float>(rig, row, variant);
+  if (row.scalar == Scalar::i8) return check_row<std::int8_t, std::int32_t>(rig, row, variant);
+  if (row.scalar == Scalar::f16 && variant % 3 == 0)
+    return check_row<Half, float>(rig, row, variant);
+  if (row.scalar == Scalar::f16) return check_row<BFloat16>(rig, row, variant);
+  if (rig.has(rig.device.capabilities().fp64, "fp64")) check_row<double>(rig, row, variant);
+}
+
 DEVICE_TEST("every row of the GEMM table is right, whichever device it is tuned for") {
   // The rows take turns at the eight combinations of transposes and alignment.
-  std::size_t variant = 0;
+  std::size_t turn = 0;
   for (const kernels::GemmTiling& row : kernels::gemm_tilings) {
-    if (row.scalar == Scalar::f32) {
-      check_row<float>(rig, row, variant);
-    } else if (rig.has(rig.device.capabilities().fp64, "fp64")) {
-      check_row<double>(rig, row, variant);
-    }
-    variant += 3;
+    const std::size_t variant = turn++ * 3 % 8;
+    const bool is_gpu = rig.device.info().kind == DeviceKind::gpu;
+    const bool needs_caches = is_gpu && row.device == kernels::DeviceClass::vector_cpu;
+    if (!rig.has(kernels::can_run(rig.device, row) && !needs_caches, "what a row needs")) continue;
+    check_row_of_any_type(rig, row, variant);
+    // Matrix units load each layout in a way of its own.
+    if (!row.uses_matrix_units() || !is_gpu || row.device != kernels::DeviceClass::gpu) continue;
+    check_row_of_any_type(rig, row, variant ^ 7);
+    check_row_of_any_type(rig, row, (variant & 3) ^ 1);
   }
 }
 

@@ -1,6 +1,8 @@
-// nvcuda::wmma, on integers that every type holds exactly.
+// nvcuda::wmma and crosswarp/tiles.h, on integers that every type holds exactly.
 
 #include <fmt/format.h>
+
+#include <crosswarp/half.hpp>
 
 #include "tests/conformance/harness.hpp"
 
@@ -48,6 +50,27 @@ DEVICE_TEST("wmma multiplies signed and unsigned bytes") {
 DEVICE_TEST("wmma multiplies doubles") {
   if (!rig.has(rig.device.capabilities().fp64, "fp64")) return;
   check_product(rig, "double, double", {8, 8, 4}, "row", "col", -10'000, 10'000);
+}
+
+template <typename T>
+void check_clipped_product(Rig& rig) {
+  constexpr int m = 70, n = 67, k = 41;
+  const auto a = random_values<int>(std::size_t{m} * k, -100, 100, 1);
+  const auto b = random_values<int>(std::size_t{k} * n, -100, 100, 2);
+  const auto c = rig.output<float>(std::size_t{m} * n);
+  rig.launch(rig.kernel("tiles.cu", fmt::format("clipped_product<{}>", name_of(scalar_of<T>()))),
+             {{2, 2}, 128}, rig.upload(std::vector<T>(a.begin(), a.end())),
+             rig.upload(std::vector<T>(b.begin(), b.end())), c, m, n, k);
+  rig.expect(c, tabulate<float>(c.size(), [&](int i) {
+               int sum = 0;
+               for (int j = 0; j < k; ++j) sum += a[i / n * k + j] * b[j * n + i % n];
+               return std::max(sum, 0);
+             }));
+}
+
+DEVICE_TEST("a user's kernel multiplies tiles of any size with crosswarp/tiles.h") {
+  check_clipped_product<Half>(rig);
+  if (rig.has(rig.device.capabilities().fp64, "fp64")) check_clipped_product<double>(rig);
 }
 
 }  // namespace

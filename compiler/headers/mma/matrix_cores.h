@@ -9,10 +9,22 @@ namespace __cw::mma {
 
 using Words = unsigned __attribute__((ext_vector_type(8)));
 
+/// How the products name their operands' type. The units take no other.
+template <class _Element>
+constexpr int matrix_element = __is_same(_Element, __half)          ? 0
+                               : __is_same(_Element, __nv_bfloat16) ? 1
+                               : __is_same(_Element, signed char)   ? 2
+                                                                    : -1;
+
 __CW_CONVERGENT unsigned __cw_has_matrix_unit();
-/// `__element` is 0 for half, 1 for bf16 and 2 for signed bytes.
 __CW_CONVERGENT Words __cw_matrix_multiply_add(unsigned __element, Words __a, Words __b,
                                                Words __sums);
+
+/// The lanes that the matrix unit spans, or zero without one.
+__CW_PURE unsigned __cw_matrix_wave();
+/// The unit's own instruction. A wave of 64 uses the first words of each operand.
+__CW_CONVERGENT Words __cw_matrix_multiply_add_in_wave(unsigned __element, Words __a, Words __b,
+                                                       Words __sums);
 
 template <int _Rows, int _Columns>
 __CW_DEVICE Place sum_place(int __index) {
@@ -53,10 +65,7 @@ struct Tile {
   }
 
   __CW_DEVICE void multiply(Sum<_Element>* __sums, const _Element* __a, const _Element* __b) {
-    constexpr int __element = __is_same(_Element, __half)          ? 0
-                              : __is_same(_Element, __nv_bfloat16) ? 1
-                              : __is_same(_Element, signed char)   ? 2
-                                                                   : -1;
+    constexpr int __element = matrix_element<_Element>;
     __syncwarp();
     if constexpr (_Rows == 16 && _Columns == 16 && __element >= 0) {
       if (__cw_has_matrix_unit()) {

@@ -18,22 +18,22 @@ __CW_DEVICE Place sum_place(int __index) {
   "mma.sync.aligned." shape ".row.col." types " " operands ";"
 #define __CW_FOUR_SUMS(reg) \
   "+" reg(__upper[0]), "+" reg(__upper[1]), "+" reg(__lower[0]), "+" reg(__lower[1])
-#define __CW_TWO_WORDS(shape, types)                                                          \
+#define __CW_TWO_WORDS(shape, types, reg)                                                     \
   asm volatile(__CW_MMA(shape, types, "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3}") \
-               : __CW_FOUR_SUMS("f")                                                          \
+               : __CW_FOUR_SUMS(reg)                                                          \
                : "r"(__a[0]), "r"(__below[0]), "r"(__a[1]), "r"(__below[1]), "r"(__b[0]),     \
                  "r"(__b[1]))
-#define __CW_ONE_WORD(shape, types, reg, word)                                       \
+#define __CW_ONE_WORD(shape, types, reg, operand, word)                              \
   asm volatile(__CW_MMA(shape, types, "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3}") \
                : __CW_FOUR_SUMS(reg)                                                 \
-               : "r"(__a[word]), "r"(__below[word]), "r"(__b[word]))
+               : operand(__a[word]), operand(__below[word]), operand(__b[word]))
 #define __CW_ONE_STRIP(shape, types, reg, sums, a)                    \
   asm volatile(__CW_MMA(shape, types, "{%0,%1}, {%2}, {%3}, {%0,%1}") \
                : "+" reg(sums[0]), "+" reg(sums[1])                   \
                : reg(a[0]), reg(__b[0]))
 
 #if __CW_SM >= 80
-#define __CW_BYTES(types) __CW_ONE_WORD("m16n8k16", types, "r", 0)
+#define __CW_BYTES(types) __CW_ONE_WORD("m16n8k16", types, "r", "r", 0)
 #else
 #define __CW_BYTES(types)                              \
   __CW_ONE_STRIP("m8n8k16", types, "r", __upper, __a); \
@@ -49,16 +49,16 @@ __CW_DEVICE void multiply_strips(Sum<_Element>* __upper, Sum<_Element>* __lower,
   } else if constexpr (__is_same(_Element, unsigned char)) {
     __CW_BYTES("s32.u8.u8.s32");
   } else if constexpr (__is_same(_Element, __half) && __CW_SM >= 80) {
-    __CW_TWO_WORDS("m16n8k16", "f32.f16.f16.f32");
+    __CW_TWO_WORDS("m16n8k16", "f32.f16.f16.f32", "f");
   } else if constexpr (__is_same(_Element, __half)) {
-    __CW_ONE_WORD("m16n8k8", "f32.f16.f16.f32", "f", 0);
-    __CW_ONE_WORD("m16n8k8", "f32.f16.f16.f32", "f", 1);
+    __CW_ONE_WORD("m16n8k8", "f32.f16.f16.f32", "f", "r", 0);
+    __CW_ONE_WORD("m16n8k8", "f32.f16.f16.f32", "f", "r", 1);
   } else if constexpr (__CW_SM < 80) {
     __cw_unsupported("wmma of bf16, tf32 or double before sm_80");
   } else if constexpr (__is_same(_Element, __nv_bfloat16)) {
-    __CW_TWO_WORDS("m16n8k16", "f32.bf16.bf16.f32");
+    __CW_TWO_WORDS("m16n8k16", "f32.bf16.bf16.f32", "f");
   } else if constexpr (__is_same(_Element, float)) {
-    __CW_TWO_WORDS("m16n8k8", "f32.tf32.tf32.f32");
+    __CW_TWO_WORDS("m16n8k8", "f32.tf32.tf32.f32", "f");
   } else {
     __CW_ONE_STRIP("m8n8k4", "f64.f64.f64.f64", "d", __upper, __a);
   }

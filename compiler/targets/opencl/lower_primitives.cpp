@@ -100,8 +100,12 @@ class Lowering {
       // The lanes of a wave take their steps at different times.
       return plan_.form == Form::stepped ? builder_.getInt32(0) : word("cw_has_matrix_unit()", {});
     }
-    if (name != "__cw_matrix_multiply_add") return nullptr;
-    return call_c(builder_, call.getType(), "cw_matrix_multiply_add($0, $1, $2, $3)",
+    if (name == "__cw_matrix_wave") {
+      if (plan_.form == Form::stepped) return builder_.getInt32(0);
+      return call_c(builder_, call.getType(), "(uint)cw_matrix_lanes", {}, Purity::pure);
+    }
+    if (!name.starts_with("__cw_matrix_multiply_add")) return nullptr;
+    return call_c(builder_, call.getType(), name.drop_front(2) + "($0, $1, $2, $3)",
                   llvm::SmallVector<Value*>(call.args()));
   }
 

@@ -9,6 +9,7 @@
 #include <crosswarp/error.hpp>
 #include <crosswarp/event.hpp>
 #include <crosswarp/gemm.hpp>
+#include <crosswarp/half.hpp>
 #include <crosswarp/kernel.hpp>
 #include <crosswarp/launch.hpp>
 #include <crosswarp/matrix.hpp>

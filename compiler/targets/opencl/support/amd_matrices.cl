@@ -32,16 +32,17 @@ CW_INLINE uint2 cw_from_lane(uint lane, uint2 words) {
 }
 
 // Lane 16 q + i gives quarter q of line i of each operand, and gets rows 4 q to 4 q + 3 of column i.
-CW_INLINE uint4 cw_mfma(cw_element element, uint2 a, uint2 b) {
+CW_INLINE uint4 cw_mfma(cw_element element, uint2 a, uint2 b, uint4 sums) {
 #if defined(__gfx90a__)
+  const float4 reals = as_float4(sums);
   if (element == CW_HALF) {
-    return as_uint4(__builtin_amdgcn_mfma_f32_16x16x16f16(as_half4(a), as_half4(b), 0, 0, 0, 0));
+    return as_uint4(__builtin_amdgcn_mfma_f32_16x16x16f16(as_half4(a), as_half4(b), reals, 0, 0, 0));
   }
   if (element == CW_BFLOAT) {
     return as_uint4(
-        __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(as_short4(a), as_short4(b), 0, 0, 0, 0));
+        __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(as_short4(a), as_short4(b), reals, 0, 0, 0));
   }
-  return as_uint4(__builtin_amdgcn_mfma_i32_16x16x16i8(a.x, b.x, 0, 0, 0, 0));
+  return as_uint4(__builtin_amdgcn_mfma_i32_16x16x16i8(a.x, b.x, as_int4(sums), 0, 0, 0));
 #else
   return 0;
 #endif
@@ -57,8 +58,8 @@ CW_INLINE uint8 cw_product_of_wave(cw_element element, uint8 a, uint8 b) {
   const uint2 own_b = cw_quarter(element, b, quarter);
   const uint2 other_b = cw_from_lane(partner, cw_quarter(element, b, quarter ^ 2));
   const bool is_first = lane < 32;
-  const uint4 first = cw_mfma(element, is_first ? own_a : other_a, is_first ? own_b : other_b);
-  const uint4 second = cw_mfma(element, is_first ? other_a : own_a, is_first ? other_b : own_b);
+  const uint4 first = cw_mfma(element, is_first ? own_a : other_a, is_first ? own_b : other_b, 0);
+  const uint4 second = cw_mfma(element, is_first ? other_a : own_a, is_first ? other_b : own_b, 0);
   uint4 traded = is_first ? second : first;
   traded.lo = cw_from_lane(partner, traded.lo);
   traded.hi = cw_from_lane(partner, traded.hi);
@@ -84,4 +85,10 @@ CW_INLINE uint8 cw_matrix_multiply_add(cw_element element, uint8 a, uint8 b, uin
   const uint8 product = cw_product_of_wave(element, a, b);
   return element == CW_BYTE ? sums + product : as_uint8(as_float8(sums) + as_float8(product));
 #endif
+}
+
+CW_INLINE uint8 cw_matrix_multiply_add_in_wave(cw_element element, uint8 a, uint8 b, uint8 sums) {
+  if (cw_matrix_lanes == 32) return cw_matrix_multiply_add(element, a, b, sums);
+  sums.lo = cw_mfma(element, a.s01, b.s01, sums.lo);
+  return sums;
 }

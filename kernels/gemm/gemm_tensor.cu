@@ -1,0 +1,92 @@
+// GEMM on matrix units: a block owns a tile of C, and slabs of A and B pass through a ring of
+// stages in shared memory, several copies ahead of the product.
+#include <crosswarp/tiles.h>
+
+#include "gemm/scaling.cuh"
+#include "pack.cuh"
+#include "tile_place.cuh"
+
+using crosswarp::SumOf;
+
+/// Sets the `rows` by `columns` of C that a tile covers. It reads all that it needs before it
+/// writes any, so that the loads overlap.
+template <int Width, typename Product, typename Out, typename Sum>
+__device__ __forceinline__ void update_c(Product& product, Out* c, long long ld, int rows,
+                                         int columns, Sum alpha, Sum beta) {
+  const auto for_each_pack = [&](auto visit) {
+    product.for_each([&](int row, int column, Sum* sums) {
+#pragma unroll
+      for (int i = 0; i < Product::run; i += Width) {
+        visit(c + row * ld + column + i, sums + i, (row < rows) & (column + i < columns));
+      }
+    });
+  };
+  if (beta != 0) {
+    for_each_pack([&](const Out* place, Sum* sums, bool is_inside) {
+      Out kept[Width] = {};
+      if (is_inside) load_pack<Width>(kept, place);
+#pragma unroll
+      for (int i = 0; i < Width; ++i) sums[i] = scaled_sum<Sum>(alpha, sums[i], beta, kept[i]);
+    });
+    alpha = 1;
+  }
+  for_each_pack([&](Out* place, const Sum* sums, bool is_inside) {
+    Out values[Width];
+#pragma unroll
+    for (int i = 0; i < Width; ++i) values[i] = scaled(alpha, sums[i]);
+    if (is_inside) store_pack<Width>(place, values);
+  });
+}
+
+/// `Aligned` is for A and B, and `AlignedC` for C. `Resident` blocks should fit in a
+/// multiprocessor's registers. gemm/tuning.hpp describes the other parameters.
+template <typename T, typename Out, bool TransposeA, bool TransposeB, bool Aligned, bool AlignedC,
+          int TileM, int TileN, int Depth, int Threads, int Stages, int Resident>
+__global__ void __launch_bounds__(Threads, Resident)
+    gemm_tensor(long long first_tile, long long m, long long n, long long k, SumOf<T> alpha,
+                const T* __restrict__ a, long long a_ld, long long a_stride,
+                const T* __restrict__ b, long long b_ld, long long b_stride, SumOf<T> beta,
+                Out* __restrict__ c, long long c_ld, long long c_stride) {
+  using Product = crosswarp::TileProduct<T, TileM, TileN, Depth, Threads, TransposeA, TransposeB>;
+  // Stages that are not being multiplied are being filled.
+  constexpr int lag = Stages > 2 ? Product::lag : 0;
+  constexpr int ahead = Stages - 1 - lag;
+  __shared__ typename Product::TileA a_slabs[Stages];
+  __shared__ typename Product::TileB b_slabs[Stages];
+
+  const TilePlace tile = place_tile<TileM, TileN, 2048 / TileM>(first_tile, m, n);
+  const int rows = lesser<long long>(m - tile.row, TileM);
+  const int columns = lesser<long long>(n - tile.column, TileN);
+  a += tile.batch * a_stride + tile.row * (TransposeA ? 1 : a_ld);
+  b += tile.batch * b_stride + tile.column * (TransposeB ? b_ld : 1);
+  c += tile.batch * c_stride + tile.row * c_ld + tile.column;
+
+  // Past the end of k this copies zeros, which keeps branches out of the main loop.
+  long long left = k;
+  const auto copy_next = [&](int stage) {
+    const int depth = lesser<long long>(left, Depth);
+    a_slabs[stage].template copy_async<Aligned>(a, a_ld, rows, depth);
+    b_slabs[stage].template copy_async<Aligned>(b, b_ld, depth, columns);
+    crosswarp::commit_copies();
+    a += Depth * (TransposeA ? a_ld : 1);
+    b += Depth * (TransposeB ? 1 : b_ld);
+    left -= Depth;
+  };
+#pragma unroll 1
+  for (int stage = 0; stage < ahead; ++stage) copy_next(stage);
+
+  Product product;
+  int ready = 0;
+  int vacant = ahead;
+#pragma unroll 1
+  do {
+    crosswarp::wait_for_copies<ahead - 1>();
+    copy_next(vacant);
+    product.add(a_slabs[ready], b_slabs[ready]);
+    if (lag < Product::lag) product.finish();
+    ready = ready == Stages - 1 ? 0 : ready + 1;
+    vacant = vacant == Stages - 1 ? 0 : vacant + 1;
+  } while (left > -ahead * Depth);
+
+  update_c<AlignedC ? Product::run : 1>(product, c, c_ld, rows, columns, alpha, beta);
+}
