@@ -1,7 +1,7 @@
 // What OpenCL C has without any include.
 //
 // Clang declares every builtin whose name is not declared here. Those come from libclc, except for
-// the math and the conversions that passes/opencl_builtins.cpp defines.
+// the math, the atomics and the conversions that passes/opencl_builtins.cpp defines.
 #pragma once
 
 #include <opencl-c-base.h>
@@ -11,7 +11,6 @@
 #define __CW_BUILTIN static __CW_INLINE __attribute__((overloadable))
 
 #include <crosswarp/mended_math.h>
-#include <crosswarp/opencl/atomics.h>
 #include <crosswarp/opencl/half_storage.h>
 #include <crosswarp/opencl/work_items.h>
 

@@ -24,6 +24,7 @@ constexpr llvm::StringLiteral math_functions[] = {
 struct Builtin {
   llvm::StringRef name;
   bool takes_unsigned = false;  ///< Of the first parameter.
+  bool ends_unsigned = false;   ///< Of the last, if it is a scalar.
 };
 
 /// `_Z3expDv4_f` is `exp`, of a vector of four floats.
@@ -32,7 +33,8 @@ Builtin demangle(llvm::StringRef symbol) {
   if (!symbol.consume_front("_Z") || symbol.consumeInteger(10, length)) return {};
   llvm::StringRef parameters = symbol.substr(length);
   if (parameters.starts_with("Dv")) parameters = parameters.split('_').second;
-  return {symbol.take_front(length), parameters.find_first_of("htjm") == 0};
+  return {symbol.take_front(length), parameters.find_first_of("htjm") == 0,
+          symbol.ends_with("j") || symbol.ends_with("m")};
 }
 
 /// Truncates and saturates. NaN becomes zero.
@@ -121,7 +123,51 @@ Value* expand_fast_form(llvm::IRBuilderBase& builder, llvm::StringRef name,
   if (name == "native_log" || name == "native_log10") {
     return times(apply_math(builder, "native_log2", operands), 1 / log2_of_base);
   }
+  if (name == "native_recip") {
+    return apply_math(builder, "native_divide",
+                      {llvm::ConstantFP::get(operands[0]->getType(), 1), operands[0]});
+  }
+  if (name == "native_tan") {
+    return apply_math(
+        builder, "native_divide",
+        {apply_math(builder, "native_sin", operands), apply_math(builder, "native_cos", operands)});
+  }
+  if (name == "native_powr") {
+    return apply_math(
+        builder, "native_exp2",
+        builder.CreateFMul(operands[1], apply_math(builder, "native_log2", operands[0])));
+  }
   return apply_math(builder, name, operands);
+}
+
+/// `atomic_<operation>` or `atom_<operation>`. They are relaxed, where libclc's would be fenced.
+Value* expand_atomic(llvm::IRBuilderBase& builder, llvm::CallInst& call, Builtin builtin) {
+  using Update = llvm::AtomicRMWInst;
+  constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
+  const llvm::StringRef name = builtin.name.split('_').second;
+  Value* address = call.getArgOperand(0);
+  Value* operand =
+      call.arg_size() > 1 ? call.getArgOperand(1) : llvm::ConstantInt::get(call.getType(), 1);
+  if (name == "cmpxchg") {
+    return builder.CreateExtractValue(
+        builder.CreateAtomicCmpXchg(address, operand, call.getArgOperand(2), {}, relaxed, relaxed),
+        0);
+  }
+  const auto operation = llvm::StringSwitch<Update::BinOp>(name)
+                             .Cases("add", "inc", Update::Add)
+                             .Cases("sub", "dec", Update::Sub)
+                             .Case("and", Update::And)
+                             .Case("or", Update::Or)
+                             .Case("xor", Update::Xor)
+                             .Case("min", builtin.ends_unsigned ? Update::UMin : Update::Min)
+                             .Case("max", builtin.ends_unsigned ? Update::UMax : Update::Max)
+                             .Case("xchg", Update::Xchg)
+                             .Default(Update::BAD_BINOP);
+  if (operation == Update::BAD_BINOP) return nullptr;
+  operand =
+      builder.CreateBitCast(operand, builder.getIntNTy(operand->getType()->getScalarSizeInBits()));
+  return builder.CreateBitCast(builder.CreateAtomicRMW(operation, address, operand, {}, relaxed),
+                               call.getType());
 }
 
 /// A scalar operand serves every element.
@@ -153,6 +199,8 @@ Value* expand(llvm::CallInst& call, Builtin builtin) {
   const llvm::SmallVector<Value*> operands(call.args());
   llvm::StringRef name = builtin.name;
   if (name.starts_with("convert_")) return expand_conversion(builder, call, builtin);
+  if (name.starts_with("atomic_") || name.starts_with("atom_"))
+    return expand_atomic(builder, call, builtin);
   if (name.contains("_image")) return refusal(builder, call, "an image (" + name + ")");
   const char* suffix = call.getType()->getScalarType()->isDoubleTy() ? "_f64" : "_f32";
   if (llvm::Function* mended =
