@@ -7,6 +7,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/link_math.hpp"
 #include "compiler/passes/machine_code.hpp"
 #include "compiler/targets/ptx/architecture.hpp"
 #include "embedded/device_headers.hpp"
@@ -112,6 +113,11 @@ std::vector<std::string> command_line(const protocol::ParseRequest& request) {
   }
   // Emitted OpenCL C is meant to be read.
   if (target.kind != protocol::TargetKind::opencl) line.emplace_back("-discard-value-names");
+  if (target.kind == protocol::TargetKind::ptx) line.emplace_back("-D__CROSSWARP_NVVM__=1");
+  if (target.kind == protocol::TargetKind::opencl && !has_vendor_math(target)) {
+    line.emplace_back("-D__CROSSWARP_LOOSE_MATH__=1");
+  }
+  if (!target.fp64) line.emplace_back("-D__CROSSWARP_NO_FP64__=1");
   if (takes_math_from_libclc(target)) line.emplace_back("-D__CROSSWARP_LIBCLC__=1");
   if (request.fast_math) line.emplace_back("-D__CROSSWARP_FAST_MATH__=1");
 

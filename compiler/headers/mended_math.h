@@ -1,7 +1,8 @@
 // The math functions as both dialects call them, where the library behind them needs help.
 //
-// libclc flushes subnormal floats, drops the sign of some zeros, and takes tgamma from lgamma. Some
-// OpenCL drivers share its faults at zero. `__cw_mended_<name>` stands in for `__cw_math_<name>`.
+// libclc flushes subnormal floats, drops the sign of some zeros, and takes tgamma from lgamma.
+// OpenCL drivers share some of its faults, and may be a few ulp worse than CUDA allows.
+// `__cw_mended_<name>` stands in for `__cw_math_<name>`.
 #pragma once
 
 #include <crosswarp/primitives.h>
@@ -27,6 +28,40 @@
     const T __sign = __x < 0 && __halved == __builtin_elementwise_floor(__halved) ? 1 : __x;    \
     return __builtin_elementwise_copysign((T)__cw_gamma_##suffix(__x), __sign);                 \
   }
+
+#define __CW_KEEP_ZERO(name)                                \
+  __CW_MENDED double __cw_mended_##name##_f64(double __x) { \
+    const double __result = __cw_math_##name##_f64(__x);    \
+    return __x == 0 ? __x : __result;                       \
+  }
+
+#if defined(__CROSSWARP_LIBCLC__) || defined(__CROSSWARP_LOOSE_MATH__)
+__CW_KEEP_ZERO(sin)
+__CW_KEEP_ZERO(tan)
+#define __cw_math_sin_f64 __cw_mended_sin_f64
+#define __cw_math_tan_f64 __cw_mended_tan_f64
+#endif
+
+#ifdef __CROSSWARP_LOOSE_MATH__
+__CW_MENDED float __cw_divide(float __x, float __y) { return __x / __y; }
+// libclc's table is indexed by a conversion, which only a GPU's would saturate.
+__CW_MENDED double __cw_mended_cosh_f64(double __x) {
+  const double __result = __cw_math_cosh_f64(__builtin_fmin(__builtin_fabs(__x), 800));
+  return __x != __x ? __x : __result;
+}
+#define __cw_math_cosh_f64 __cw_mended_cosh_f64
+#define __cw_math_native_cos_f32 __cw_math_cos_f32
+#define __cw_math_native_divide_f32 __cw_divide
+#define __cw_math_native_exp2_f32 __cw_math_exp2_f32
+#define __cw_math_native_log2_f32 __cw_math_log2_f32
+#define __cw_math_native_rsqrt_f32 __cw_math_rsqrt_f32
+#define __cw_math_native_sin_f32 __cw_math_sin_f32
+#ifndef __CROSSWARP_NO_FP64__
+#define __cw_math_cospi_f32 __cw_math_cospi_f64
+#define __cw_math_erf_f32 __cw_math_erf_f64
+#define __cw_math_sinpi_f32 __cw_math_sinpi_f64
+#endif
+#endif
 
 #ifdef __CROSSWARP_LIBCLC__
 
@@ -65,17 +100,9 @@ __CW_MENDED float __cw_mended_remainder_f32(float __x, float __y) {
   return __cw_math_remainder_f64(__x, __y);
 }
 
-#define __CW_KEEP_ZERO(name)                                \
-  __CW_MENDED double __cw_mended_##name##_f64(double __x) { \
-    const double __result = __cw_math_##name##_f64(__x);    \
-    return __x == 0 ? __x : __result;                       \
-  }
 __CW_KEEP_ZERO(atan)
 __CW_KEEP_ZERO(erf)
 __CW_KEEP_ZERO(expm1)
-__CW_KEEP_ZERO(sin)
-__CW_KEEP_ZERO(tan)
-#undef __CW_KEEP_ZERO
 
 #define __cw_math_cospi_f32 __cw_math_cospi_f64
 #define __cw_math_exp_f32 __cw_mended_exp_f32
@@ -86,19 +113,22 @@ __CW_KEEP_ZERO(tan)
 #define __cw_math_atan_f64 __cw_mended_atan_f64
 #define __cw_math_erf_f64 __cw_mended_erf_f64
 #define __cw_math_expm1_f64 __cw_mended_expm1_f64
-#define __cw_math_sin_f64 __cw_mended_sin_f64
-#define __cw_math_tan_f64 __cw_mended_tan_f64
 
-#else
+#elif defined(__CROSSWARP_NVVM__) || defined(__CROSSWARP_NO_FP64__)
 #define __cw_gamma_f32 __cw_math_tgamma_f32
 #define __cw_gamma_f64 __cw_math_tgamma_f64
+#else
+#define __cw_gamma_f32 __cw_math_tgamma_f64
+#define __cw_gamma_f64 __cw_math_tgamma_f64
 #endif
+#undef __CW_KEEP_ZERO
 
 __CW_MEND(float, f32)
 __CW_IF_DOUBLE(__CW_MEND(double, f64))
 #undef __CW_MEND
 
 #undef __cw_math_cospi_f32
+#undef __cw_math_sinpi_f32
 #define __cw_math_sinpi_f32 __cw_mended_sinpi_f32
 #define __cw_math_sinpi_f64 __cw_mended_sinpi_f64
 #define __cw_math_cospi_f32 __cw_mended_cospi_f32

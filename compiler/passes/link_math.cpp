@@ -51,6 +51,13 @@ void inline_everywhere(llvm::Function& function) {
   }
 }
 
+void tidy_after_linking(llvm::Module& module) {
+  run_passes(module, "function(sroa,early-cse,instcombine<no-verify-fixpoint>),globaldce");
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) restore_portable_form(function);
+  }
+}
+
 }  // namespace
 
 bool link_library(llvm::Module& module, std::string_view bitcode,
@@ -78,7 +85,12 @@ bool link_library(llvm::Module& module, std::string_view bitcode,
   for (llvm::GlobalObject& object : module.global_objects()) {
     if (object.isDeclaration() || own.contains(&object)) continue;
     object.setLinkage(llvm::GlobalValue::InternalLinkage);
-    if (auto* function = llvm::dyn_cast<llvm::Function>(&object)) inline_everywhere(*function);
+    if (auto* function = llvm::dyn_cast<llvm::Function>(&object)) {
+      inline_everywhere(*function);
+    } else {
+      // libclc reads a table of bytes sixteen at a time.
+      object.setAlignment(std::max(object.getAlign().valueOrOne(), llvm::Align(16)));
+    }
   }
   run_passes(module, "globaldce");
   return true;
@@ -98,10 +110,16 @@ void link_math(llvm::Module& module) {
              "the math function " + function.getName().drop_front(math_prefix.size()));
     }
   }
-  run_passes(module, "function(sroa,early-cse,instcombine<no-verify-fixpoint>),globaldce");
-  for (llvm::Function& function : module) {
-    if (!function.isDeclaration()) restore_portable_form(function);
-  }
+  tidy_after_linking(module);
+}
+
+void link_loose_math(llvm::Module& module) {
+  constexpr llvm::StringLiteral loose[] = {"_Z3sind", "_Z3cosd", "_Z3tand", "_Z4coshd"};
+  const auto name_if_loose = [&](const llvm::Function& declaration) {
+    const std::string name = name_in_libclc(declaration);
+    return llvm::is_contained(loose, name) ? name : "";
+  };
+  if (link_library(module, libclc(), name_if_loose)) tidy_after_linking(module);
 }
 
 }  // namespace crosswarp::compiler

@@ -2,6 +2,7 @@
 #include <llvm/IR/Function.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/link_math.hpp"
 #include "compiler/passes/run_passes.hpp"
 #include "compiler/targets/opencl/form.hpp"
 #include "compiler/targets/opencl/kernel_text.hpp"
@@ -19,6 +20,7 @@ protocol::KernelCode build_for_opencl(const PortableKernel& kernel,
   llvm::Function& function = kernel.function;
   const protocol::Target& target = request.target;
 
+  if (!has_vendor_math(target)) link_loose_math(*function.getParent());
   opencl::legalise(function, target);
   const opencl::ChosenForm chosen = opencl::apply_form(function, target.flavour);
   const opencl::KernelPlan plan{target.flavour, chosen.form, *request.block};
