@@ -12,6 +12,7 @@
 #include <crosswarp/c/types.h>
 #include <crosswarp/cuda/atomics.h>
 #include <crosswarp/cuda/block.h>
+#include <crosswarp/cuda/cache_hints.h>
 #include <crosswarp/cuda/float_intrinsics.h>
 #include <crosswarp/cuda/integer_intrinsics.h>
 #include <crosswarp/cuda/math.h>
@@ -22,8 +23,10 @@
 // Few sources need the rest, so the compiler first tries without it. No name has overloads on both
 // sides of this line, or a call could mean two things.
 #ifndef __CROSSWARP_SHORT_PRELUDE__
+#include <crosswarp/cuda/bessel.h>
 #include <crosswarp/cuda/device_runtime.h>
 #include <crosswarp/cuda/directed_rounding.h>
+#include <crosswarp/cuda/other_names.h>
 #include <crosswarp/cuda/simd_intrinsics.h>
 #include <crosswarp/cuda/special_functions.h>
 #include <crosswarp/cuda/textures.h>

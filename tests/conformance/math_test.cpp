@@ -151,32 +151,44 @@ DEVICE_TEST("OpenCL C's math is as accurate") {
   check_functions<double>(rig, rig.kernel("math.cl", "math_double"), common_functions<double>);
 }
 
-DEVICE_TEST("the fast forms are close over their ranges, with fast_math too") {
+struct Approximation {
+  const char* name;
+  double (*reference)(double x);
+  Tolerance tolerance;
+  double low;
+  double high;
+};
+
+#define APPROXIMATION(value, reference, relative, absolute, low, high) \
+  {#value, [](double x) { return double(reference); }, {relative, absolute}, low, high},
+
+template <typename T>
+void check_approximations(Rig& rig, const Kernel& kernel, const std::vector<Approximation>& forms) {
   constexpr std::size_t length = 256;
-  std::vector<float> xs;
-#define OPERANDS(value, reference, relative, absolute, low, high) \
-  for (const float x : random_values<float>(length, low, high)) xs.push_back(x);
-  FAST_MATH(OPERANDS)
+  std::vector<T> xs;
+  for (const Approximation& form : forms) {
+    for (const T x : random_values<T>(length, form.low, form.high)) xs.push_back(x);
+  }
   const auto operands = rig.upload(xs);
-  const auto results = rig.output<float>(xs.size());
-  rig.launch(rig.program("math.cu", {.fast_math = true}).kernel("fast_math"), {length / 64, 64},
-             operands, operands, results);
+  const auto results = rig.output<T>(xs.size());
+  rig.launch(kernel, {length / 64, 64}, operands, operands, results);
 
   Rows rows(rig, results, length);
   std::size_t place = 0;
-#define EXPECT(value, reference, relative, absolute, low, high) \
-  rows.expect(#value,                                           \
-              [&](int) {                                        \
-                const double x = xs[place++];                   \
-                return float(reference);                        \
-              },                                                \
-              {relative, absolute});
-  FAST_MATH(EXPECT)
+  for (const Approximation& form : forms) {
+    rows.expect(form.name, [&](int) { return T(form.reference(xs[place++])); }, form.tolerance);
+  }
 }
 
-DEVICE_TEST("a Bessel function is refused by name") {
-  CHECK_THROWS_WITH_AS(rig.kernel("math.cu", "bessel").prepare(64),
-                       doctest::Contains("the Bessel function j0"), CompileError);
+DEVICE_TEST("the fast forms are close over their ranges, with fast_math too") {
+  check_approximations<float>(rig, rig.program("math.cu", {.fast_math = true}).kernel("fast_math"),
+                              {FAST_MATH(APPROXIMATION)});
+}
+
+DEVICE_TEST("the Bessel functions are close over their ranges") {
+  if (!rig.has(rig.device.capabilities().fp64, "fp64")) return;
+  check_approximations<double>(rig, rig.kernel("math.cu", "bessel<double>"),
+                               {BESSEL_MATH(APPROXIMATION)});
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
-// Atomic functions, which are all relaxed, and the loads and stores with cache hints.
+// Atomic functions, which are all relaxed.
 #pragma once
 
 #include <crosswarp/c/types.h>
+#include <crosswarp/cuda/vector_types.h>
 
 // Clang has no builtin for these two, so the compiler turns the calls into instructions.
 extern "C" __device__ unsigned __cw_atomic_inc(unsigned* __address, unsigned __limit);
@@ -82,6 +83,16 @@ __CW_DEVICE float atomicExch(float* __address, float __value) {
   const int __bits = __builtin_bit_cast(int, __value);
   return __builtin_bit_cast(float, atomicExch(reinterpret_cast<int*>(__address), __bits));
 }
+// As in CUDA, each element is updated atomically, and not the vector as a whole.
+template <class = void>
+__CW_DEVICE float2 atomicAdd(float2* __address, float2 __value) {
+  return {atomicAdd(&__address->x, __value.x), atomicAdd(&__address->y, __value.y)};
+}
+template <class = void>
+__CW_DEVICE float4 atomicAdd(float4* __address, float4 __value) {
+  return {atomicAdd(&__address->x, __value.x), atomicAdd(&__address->y, __value.y),
+          atomicAdd(&__address->z, __value.z), atomicAdd(&__address->w, __value.w)};
+}
 __CW_DEVICE unsigned atomicInc(unsigned* __address, unsigned __limit) {
   return __cw_atomic_inc(__address, __limit);
 }
@@ -125,55 +136,3 @@ __CW_SCOPES(atomicOr)
 __CW_SCOPES(atomicXor)
 #undef __CW_SCOPES
 #undef __CW_SCOPED
-
-namespace __cw {
-
-template <size_t _Bytes>
-struct Unit {
-  using type = unsigned long long;
-};
-template <>
-struct Unit<4> : Identity<unsigned> {};
-template <>
-struct Unit<2> : Identity<unsigned short> {};
-template <>
-struct Unit<1> : Identity<unsigned char> {};
-
-template <class _Tp>
-__CW_DEVICE _Tp volatile_load(const _Tp* __address) {
-  using _Unit [[gnu::may_alias]] = typename Unit<alignof(_Tp)>::type;
-  struct {
-    _Unit __units[sizeof(_Tp) / sizeof(_Unit)];
-  } __copy;
-#pragma unroll
-  for (size_t __i = 0; __i < sizeof(_Tp) / sizeof(_Unit); ++__i)
-    __copy.__units[__i] = reinterpret_cast<const volatile _Unit*>(__address)[__i];
-  return __builtin_bit_cast(_Tp, __copy);
-}
-
-}  // namespace __cw
-
-// The hints are dropped, but the two loads that go past a stale cache stay volatile.
-#define __CW_LOAD(name, value)                 \
-  template <class _Tp>                         \
-  __CW_DEVICE _Tp name(const _Tp* __address) { \
-    return value;                              \
-  }
-__CW_LOAD(__ldg, *__address)
-__CW_LOAD(__ldca, *__address)
-__CW_LOAD(__ldcs, *__address)
-__CW_LOAD(__ldlu, *__address)
-__CW_LOAD(__ldcg, __cw::volatile_load(__address))
-__CW_LOAD(__ldcv, __cw::volatile_load(__address))
-#undef __CW_LOAD
-
-#define __CW_STORE(name)                                                \
-  template <class _Tp>                                                  \
-  __CW_DEVICE void name(_Tp* __address, __cw::Converted<_Tp> __value) { \
-    *__address = __value;                                               \
-  }
-__CW_STORE(__stwb)
-__CW_STORE(__stcg)
-__CW_STORE(__stcs)
-__CW_STORE(__stwt)
-#undef __CW_STORE

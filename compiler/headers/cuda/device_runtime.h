@@ -50,7 +50,17 @@ __CW_DEVICE size_t __cvta_generic_to_shared(const void* __pointer) {
 __CW_DEVICE size_t __cvta_generic_to_global(const void* __pointer) {
   return (size_t)(const __attribute__((address_space(1))) void*)__pointer;
 }
+__CW_DEVICE void* __cvta_shared_to_generic(size_t __address) {
+  return (void*)(__attribute__((address_space(3))) void*)__address;
+}
+__CW_DEVICE void* __cvta_global_to_generic(size_t __address) {
+  return (void*)(__attribute__((address_space(1))) void*)__address;
+}
 __CW_REFUSED(unsigned, __isGlobal, "asking for a pointer's address space")
 __CW_REFUSED(unsigned, __isShared, "asking for a pointer's address space")
 __CW_REFUSED(unsigned, __isConstant, "asking for a pointer's address space")
 __CW_REFUSED(unsigned, __isLocal, "asking for a pointer's address space")
+__CW_REFUSED(unsigned, __isGridConstant, "asking for a pointer's address space")
+
+__CW_REFUSED(int, __barrier_sync, "a numbered barrier")
+__CW_REFUSED(int, __barrier_sync_count, "a numbered barrier")

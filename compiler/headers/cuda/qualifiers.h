@@ -37,3 +37,10 @@
 #else
 #define __CW_SM 0
 #endif
+
+/// The same on the CUDA backend alone, which has generic pointers and NVVM's builtins.
+#ifdef __CROSSWARP_NVVM__
+#define __CW_NVVM __CW_SM
+#else
+#define __CW_NVVM 0
+#endif

@@ -109,3 +109,27 @@ __CW_EXTREME(max)
 #undef __CW_WRAPPING_ADD
 #undef __CW_RECTIFIED
 #undef __CW_THREE_WAY
+
+// The extreme, and whether the first operand has it.
+#define __CW_CHOICE(name, T, suffix)                                     \
+  template <class = void>                                                \
+  __CW_DEVICE T __vib##name##_##suffix(T __a, T __b, bool* __is_first) { \
+    *__is_first = name(__a, __b) == __a;                                 \
+    return name(__a, __b);                                               \
+  }
+#define __CW_PAIRED_CHOICE(name, sign)                                                      \
+  template <class = void>                                                                   \
+  __CW_DEVICE unsigned __vib##name##_##sign##16x2(unsigned __a, unsigned __b, bool* __high, \
+                                                  bool* __low) {                            \
+    const unsigned __extreme = __v##name##sign##2(__a, __b);                                \
+    *__high = (__extreme ^ __a) >> 16 == 0, *__low = (__extreme ^ __a) << 16 == 0;          \
+    return __extreme;                                                                       \
+  }
+#define __CW_CHOICES(name)    \
+  __CW_CHOICE(name, int, s32) \
+  __CW_CHOICE(name, unsigned, u32) __CW_PAIRED_CHOICE(name, s) __CW_PAIRED_CHOICE(name, u)
+__CW_CHOICES(min)
+__CW_CHOICES(max)
+#undef __CW_CHOICES
+#undef __CW_PAIRED_CHOICE
+#undef __CW_CHOICE

@@ -1,7 +1,6 @@
 // The math functions that CUDA has and OpenCL lacks, in terms of those that both have.
 #pragma once
 
-#include <crosswarp/cuda/device_runtime.h>
 #include <crosswarp/cuda/directed_rounding.h>
 #include <crosswarp/cuda/math.h>
 
@@ -22,6 +21,12 @@ __CW_COMMON _Fp scaled_erfc(_Fp __x) {
   return __series * _Fp(M_2_SQRTPI / 2) / __x;
 }
 
+#ifdef __CROSSWARP_NO_FP64__
+using Careful = float;
+#else
+using Careful = double;
+#endif
+
 /// The inverse of erf at `__p`, from 0 to 1, given `__q` = 1 - `__p`. The smaller must be exact.
 template <class _Fp>
 __CW_COMMON _Fp inverse_erf(_Fp __p, _Fp __q) {
@@ -34,7 +39,7 @@ __CW_COMMON _Fp inverse_erf(_Fp __p, _Fp __q) {
                               : sqrt(sqrt(__middle * __middle - __log / __shape) - __middle);
   for (int __step = 0; __step < (sizeof(_Fp) == 4 ? 2 : 4); ++__step) {
     if (__central) {
-      const _Fp __miss = __p < __q ? __p - erf(__x) : erfc(__x) - __q;
+      const _Fp __miss = __p < __q ? __p - erf(Careful(__x)) : erfc(Careful(__x)) - __q;
       __x = fma(__miss, exp(__x * __x) * _Fp(1 / M_2_SQRTPI), __x);
     } else {
       // The logarithm of erfc neither underflows nor bends much.
@@ -102,12 +107,23 @@ __CW_COMMON _Fp length_of(_Fp __first, _Rest... __rest) {
 
 }  // namespace __cw
 
-__CW_UNARY(__CW_SAME, erfcx, __cw::scaled_erfc(__x))
-__CW_UNARY(__CW_SAME, erfinv, copysign(__cw::inverse_erf(fabs(__x), 1 - fabs(__x)), __x))
-__CW_UNARY(__CW_SAME, erfcinv, __cw::inverse_erfc(__x))
-__CW_UNARY(__CW_SAME, normcdf, __cw::normal_distribution(__x))
-__CW_UNARY(__CW_SAME, normcdfinv, 0 - decltype(__x)(M_SQRT2) * erfcinv(2 * __x))
-__CW_UNARY(__CW_SAME, rcbrt, __cw::reciprocal_cbrt(__x))
+// NVIDIA's own library has them all, and is faster.
+#if __CW_NVVM && !defined(__CROSSWARP_LIBCLC__)
+#define __CW_LIBDEVICE 1
+#define __CW_SPECIAL(name, value)                  \
+  __CW_PURE float __cw_math_##name##_f32(float);   \
+  __CW_PURE double __cw_math_##name##_f64(double); \
+  __CW_FORMS_1(__CW_SAME, name, __cw_math_##name##_f32(__x), __cw_math_##name##_f64(__x))
+#else
+#define __CW_SPECIAL(name, value) __CW_UNARY(__CW_SAME, name, value)
+#endif
+
+__CW_SPECIAL(erfcx, __cw::scaled_erfc(__x))
+__CW_SPECIAL(erfinv, copysign(__cw::inverse_erf(fabs(__x), 1 - fabs(__x)), __x))
+__CW_SPECIAL(erfcinv, __cw::inverse_erfc(__x))
+__CW_SPECIAL(normcdf, __cw::normal_distribution(__x))
+__CW_SPECIAL(normcdfinv, 0 - decltype(__x)(M_SQRT2) * erfcinv(2 * __x))
+__CW_SPECIAL(rcbrt, __cw::reciprocal_cbrt(__x))
 __CW_BINARY(rhypot, __cw::length_of<true>(__x, __y))
 
 #define __CW_LENGTH(name, reciprocal, T, suffix)               \
@@ -125,16 +141,3 @@ __CW_LENGTH(norm, false, double, )
 __CW_LENGTH(rnorm, true, float, f)
 __CW_LENGTH(rnorm, true, double, )
 #undef __CW_LENGTH
-
-#define __CW_BESSEL(name)                                  \
-  __CW_REFUSED(double, name, "the Bessel function " #name) \
-  __CW_REFUSED(float, name##f, "the Bessel function " #name)
-__CW_BESSEL(j0)
-__CW_BESSEL(j1)
-__CW_BESSEL(jn)
-__CW_BESSEL(y0)
-__CW_BESSEL(y1)
-__CW_BESSEL(yn)
-__CW_BESSEL(cyl_bessel_i0)
-__CW_BESSEL(cyl_bessel_i1)
-#undef __CW_BESSEL

@@ -9,20 +9,26 @@ __CW_DEVICE unsigned lowest_lane(unsigned __lanes) { return __builtin_ctzg(__lan
 __CW_DEVICE unsigned lanes_below() { return (1u << __cw_lane_index()) - 1; }
 __CW_DEVICE unsigned lanes_above() { return ~1u << __cw_lane_index(); }
 
-/// The value that `__lane`, from 0 to 31, has. Any trivially copyable type travels word by word.
-template <class _Tp>
-__CW_DEVICE _Tp shuffle(unsigned __mask, _Tp __value, unsigned __lane) {
+/// Any trivially copyable type travels word by word.
+template <class _Tp, class _Exchange>
+__CW_DEVICE _Tp each_word(_Tp __value, _Exchange __exchange) {
   unsigned __words[(sizeof(_Tp) + 3) / 4] = {};
   __builtin_memcpy(__words, &__value, sizeof(_Tp));
   if constexpr (sizeof(_Tp) <= 8) {
-    __words[0] = __cw_shuffle(__mask, __words[0], __lane);
-    if constexpr (sizeof(_Tp) > 4) __words[1] = __cw_shuffle(__mask, __words[1], __lane);
+    __words[0] = __exchange(__words[0]);
+    if constexpr (sizeof(_Tp) > 4) __words[1] = __exchange(__words[1]);
   } else {
 #pragma unroll
-    for (unsigned& __word : __words) __word = __cw_shuffle(__mask, __word, __lane);
+    for (unsigned& __word : __words) __word = __exchange(__word);
   }
   __builtin_memcpy(&__value, __words, sizeof(_Tp));
   return __value;
+}
+
+/// The value that `__lane`, from 0 to 31, has.
+template <class _Tp>
+__CW_DEVICE _Tp shuffle(unsigned __mask, _Tp __value, unsigned __lane) {
+  return each_word(__value, [=](unsigned __word) { return __cw_shuffle(__mask, __word, __lane); });
 }
 
 // The lane that each kind of shuffle reads. As on NVIDIA's hardware, only five bits of the operand
@@ -77,20 +83,31 @@ __CW_DEVICE auto match_key(_Tp __value) {
 __CW_DEVICE unsigned __activemask() { return __cw_active_mask(); }
 __CW_DEVICE void __syncwarp(unsigned __mask = __cw::all_lanes) { __cw_warp_sync(__mask); }
 
-#define __CW_SHUFFLE(name, Operand, source)                                                        \
+#if __CW_NVVM
+// The instruction finds the lane itself, from the segment's mask and its first or last lane.
+#define __CW_EXCHANGE(source, mode, bound)                                                        \
+  __cw::each_word(__value, [=](unsigned __word) {                                                 \
+    return __nvvm_shfl_sync_##mode##_i32(__mask, __word, __operand, (32 - __width) << 8 | bound); \
+  })
+#else
+#define __CW_EXCHANGE(source, mode, bound) \
+  __cw::shuffle(__mask, __value, __cw::source(__operand, __width))
+#endif
+#define __CW_SHUFFLE(name, Operand, ...)                                                           \
   template <class _Tp>                                                                             \
   __CW_DEVICE _Tp name##_sync(unsigned __mask, _Tp __value, Operand __operand, int __width = 32) { \
-    return __cw::shuffle(__mask, __value, __cw::source(__operand, __width));                       \
+    return __CW_EXCHANGE(__VA_ARGS__);                                                             \
   }                                                                                                \
   template <class _Tp>                                                                             \
   __CW_DEVICE _Tp name(_Tp __value, Operand __operand, int __width = 32) {                         \
     return name##_sync(__activemask(), __value, __operand, __width);                               \
   }
-__CW_SHUFFLE(__shfl, int, source_at)
-__CW_SHUFFLE(__shfl_up, unsigned, source_up)
-__CW_SHUFFLE(__shfl_down, unsigned, source_down)
-__CW_SHUFFLE(__shfl_xor, int, source_xor)
+__CW_SHUFFLE(__shfl, int, source_at, idx, 31)
+__CW_SHUFFLE(__shfl_up, unsigned, source_up, up, 0)
+__CW_SHUFFLE(__shfl_down, unsigned, source_down, down, 31)
+__CW_SHUFFLE(__shfl_xor, int, source_xor, bfly, 31)
 #undef __CW_SHUFFLE
+#undef __CW_EXCHANGE
 
 __CW_DEVICE unsigned __ballot_sync(unsigned __mask, int __predicate) {
   return __cw_ballot(__mask, __predicate != 0);

@@ -235,18 +235,16 @@ __CW_MATH(rsqrt, rsqrtf(__x))
 __CW_MATH(sin, sinf(__x))
 __CW_MATH(sqrt, sqrtf(__x))
 __CW_MATH(tanh, tanhf(__x))
+__CW_MATH(tanh_approx, __tanhf(__x))
 __CW_MATH(trunc, truncf(__x))
 
 __CW_DEVICE __CW_ONE atomicAdd(__CW_ONE* __address, __CW_ONE __value) {
-  const auto __add = [=](ushort __old) { return __CW_FORMAT::add(__old, __value.__x); };
-  return __CW_RAW{__cw::atomic_update(&__address->__x, __add)};
+  return __CW_RAW{__CW_FORMAT::atomic_add(&__address->__x, __value.__x)};
 }
 __CW_DEVICE __CW_TWO atomicAdd(__CW_TWO* __address, __CW_TWO __value) {
-  const auto __add = [=](unsigned __old) {
-    return __CW_FORMAT::add(__old, __builtin_bit_cast(unsigned, __value));
-  };
   return __builtin_bit_cast(__CW_TWO,
-                            __cw::atomic_update(reinterpret_cast<unsigned*>(__address), __add));
+                            __CW_FORMAT::atomic_add(reinterpret_cast<unsigned*>(__address),
+                                                    __builtin_bit_cast(unsigned, __value)));
 }
 
 #undef __CW_ONE

@@ -9,6 +9,7 @@ namespace __cw {
 struct HalfFormat {
   static constexpr ushort one = 0x3c00;
   static constexpr bool has_instructions = __CW_SM >= 53;
+  static constexpr bool has_atomics = __CW_NVVM >= 70;
 
   __CW_COMMON float widen(ushort __bits) { return __cw_widen_half(__bits); }
   __CW_COMMON ushort narrow(float __x) { return __cw_narrow_half(__x); }
@@ -20,11 +21,26 @@ struct HalfFormat {
     asm("fma.rn.f16x2 %0, %1, %2, %3;" : "=r"(__c) : "r"(__a), "r"(__b), "r"(__c));
     return __c;
   }
+  __CW_DEVICE ushort ptx_atomic_add(ushort* __address, ushort __x) {
+    asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
+                 : "=h"(__x)
+                 : "l"(__address), "h"(__x)
+                 : "memory");
+    return __x;
+  }
+  __CW_DEVICE unsigned ptx_atomic_add(unsigned* __address, unsigned __x) {
+    asm volatile("atom.add.noftz.f16x2 %0, [%1], %2;"
+                 : "=r"(__x)
+                 : "l"(__address), "r"(__x)
+                 : "memory");
+    return __x;
+  }
 };
 
 struct BrainFormat {
   static constexpr ushort one = 0x3f80;
   static constexpr bool has_instructions = __CW_SM >= 80;
+  static constexpr bool has_atomics = __CW_NVVM >= 90;
 
   __CW_COMMON float widen(ushort __bits) {
     return __builtin_bit_cast(float, unsigned(__bits) << 16);
@@ -45,6 +61,20 @@ struct BrainFormat {
   __CW_COMMON unsigned ptx_fma(unsigned __a, unsigned __b, unsigned __c) {
     asm("fma.rn.bf16x2 %0, %1, %2, %3;" : "=r"(__c) : "r"(__a), "r"(__b), "r"(__c));
     return __c;
+  }
+  __CW_DEVICE ushort ptx_atomic_add(ushort* __address, ushort __x) {
+    asm volatile("atom.add.noftz.bf16 %0, [%1], %2;"
+                 : "=h"(__x)
+                 : "l"(__address), "h"(__x)
+                 : "memory");
+    return __x;
+  }
+  __CW_DEVICE unsigned ptx_atomic_add(unsigned* __address, unsigned __x) {
+    asm volatile("atom.add.noftz.bf16x2 %0, [%1], %2;"
+                 : "=r"(__x)
+                 : "l"(__address), "r"(__x)
+                 : "memory");
+    return __x;
   }
 };
 
@@ -91,6 +121,12 @@ struct Narrow : _Format {
       return __cw_round_to_odd(__sum, sign_of(__lost));
     };
     return each(__to_odd, __a, __b, __c);
+  }
+
+  template <class _Bits>
+  __CW_DEVICE _Bits atomic_add(_Bits* __address, _Bits __x) {
+    if constexpr (_Format::has_atomics) return _Format::ptx_atomic_add(__address, __x);
+    return atomic_update(__address, [=](_Bits __old) { return add(__old, __x); });
   }
 
   /// Applies a function of floats to one number or to each of a pair.

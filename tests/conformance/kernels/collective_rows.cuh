@@ -30,6 +30,9 @@ constexpr int collective_threads = 80;
   ROW(__match_all_sync(present, v, &flag) + flag, 0) \
   ROW(__uni_sync(side, v & 1) + 2 * __uni_sync(present, v & 1), 1) \
   ROW(__shfl_xor(v, 3) + __shfl(v, 2, 4), values[t ^ 3] + values[t / 4 * 4 + 2]) \
+  ROW(__shfl_up(v, 2, 8) - __shfl_down(v, 3, 16), values[t % 8 < 2 ? t : t - 2] - values[t % 16 < 13 ? t + 3 : t]) \
+  ROW(__any(v > 900) + 2 * __all(v > -900), !std::ranges::none_of(tile(32), [&](int k) { return values[k] > 900; }) + 2 * (least(tile(32)) > -900)) \
+  ROW(__reduce_and_sync(side, v | 0xf0f0) + __reduce_or_sync(side, v & 0x101), (fold(alike, std::bit_and()) | 0xf0f0) + (fold(alike, std::bit_or()) & 0x101)) \
   ROW(__ballot(v > 0), ballot(tile(32))) \
   ROW(__syncthreads_count(v > 0), positives(block)) \
   ROW(__syncthreads_and(v > 0) + 2 * __syncthreads_and(5) + 4 * __syncthreads_or(t == 79), 6)

@@ -53,6 +53,9 @@
   ROW(__vcmpeq4(a, b), EACH(uint8_t, p == q ? 255 : 0)) \
   ROW(__vcmpgts2(a, b), EACH(int16_t, p > q ? 65535 : 0)) \
   ROW(__vsetleu4(a, b), EACH(uint8_t, p <= q)) \
+  ROW(__nv_bswap32(a), parts<std::uint8_t>(0x03020100, 0, [&](int k, int) { return a >> 8 * (3 - k); })) \
+  ROW((__vibmax_s32(i, j, &high), high), i >= j) \
+  ROW((__vibmin_u16x2(a, b, &high, &low), 2 * high + low), 2 * (a >> 16 <= b >> 16) + (a % 65536 <= b % 65536)) \
   ROW(__vimin3_u32(a, b, c), std::min({a, b, c})) \
   ROW(__viaddmax_s32_relu(i, j, c), std::max({int(a + b), int(c), 0})) \
   ROW(__vimax_s16x2_relu(a, b), EACH(int16_t, std::max({p, q, 0})))

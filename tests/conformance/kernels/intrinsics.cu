@@ -14,6 +14,7 @@ __global__ void integers(const Bits* operands, Bits* rows, int length) {
   OPERANDS
   const unsigned a = x, b = y, c = z;
   const int i = a, j = b;
+  bool high, low;
   INTEGER_INTRINSICS(ROW)
 }
 

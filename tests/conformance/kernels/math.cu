@@ -4,7 +4,7 @@
 // Instance: common_math<double>
 // Instance: cuda_math<float>
 // Instance: cuda_math<double>
-// Refused: bessel
+// Instance: bessel<double>
 #include "math_rows.cuh"
 
 #define ROW(value, ...)                   \
@@ -36,4 +36,8 @@ __global__ void fast_math(const float* xs, const float* ys, float* rows) {
   FAST_MATH(ROW)
 }
 
-__global__ void bessel(float* x) { *x = j0f(*x); }
+template <typename T>
+__global__ void bessel(const T* xs, const T* ys, T* rows) {
+  int place = blockIdx.x * blockDim.x + threadIdx.x;
+  BESSEL_MATH(ROW)
+}

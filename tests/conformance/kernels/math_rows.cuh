@@ -85,4 +85,13 @@
   ROW(__saturatef(x), fmin(fmax(x, 0), 1), 0, 0, -1, 2) \
   ROW(expf(x), exp(x), 2e-6, 0, -10, 10) \
   ROW(rsqrtf(x), 1 / sqrt(x), 3e-7, 0, 0.1, 10)
+
+// The same for doubles. Near their roots, only an absolute error makes sense for these.
+#define BESSEL_MATH(ROW) \
+  ROW(j0(x), j0l(x), 0, 5e-12, -60, 60) \
+  ROW(y1(x), y1l(x), 2e-15, 5e-12, 0, 60) \
+  ROW(jn(7, x), jnl(7, x), 0, 5e-12, -30, 30) \
+  ROW(yn(3, x), ynl(3, x), 4e-15, 5e-12, 0, 30) \
+  ROW(cyl_bessel_i1(x), copysignl(std::cyl_bessel_il(1, fabsl(x)), x), 2e-15, 0, -60, 60) \
+  ROW(cyl_bessel_i0f(x), std::cyl_bessel_il(0, float(x)), 8e-7, 0, 0, 60)
 // clang-format on

@@ -37,10 +37,20 @@ __global__ void wide_atomics(const long long* values, long long* cells, double* 
   atomicAdd(sum, v >> 20);
 
   __shared__ int in_block;
-  if (threadIdx.x == 0) in_block = 0;
+  __shared__ unsigned long long bits;
+  __shared__ double halves;
+  __shared__ float2 pair;
+  if (threadIdx.x == 0) in_block = 0, bits = 0, halves = 0, pair = {0, 0};
   __syncthreads();
-  atomicAdd_block(&in_block, 2);
+  atomicOr(&bits, 1ull << threadIdx.x);
+  atomicAdd(&halves, 0.5);
+  atomicAdd(&pair, make_float2(1, 2));
   __syncthreads();
+  // Every thread adds 2, if the updates above and these two were right.
+  const bool had_bit = atomicAnd(&bits, ~(1ull << threadIdx.x)) >> threadIdx.x & 1;
+  atomicAdd_block(&in_block, had_bit + (atomicExch(&pair.x, 64.0f) + pair.y + halves == 224));
+  __syncthreads();
+  if (bits != 0) return;
   cuda::atomic_ref<int, cuda::thread_scope_device> largest(words[0]), count(words[1]);
   largest.fetch_max(int(v), cuda::std::memory_order_relaxed);
   int seen = count.load(cuda::memory_order_acquire);
