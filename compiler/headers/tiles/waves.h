@@ -18,6 +18,7 @@ struct WavePatch {
       warps_across(_Shape::rows, _Shape::columns, _Shape::threads / _Lanes);
   /// A lane's share of a square's sums, and of a line of an operand.
   static constexpr int sums = 256 / _Lanes, depth = _Lanes == 64 ? 4 : 16;
+  static constexpr int words = depth * sizeof(Element) / 4;
   /// A wave's patch, in squares.
   static constexpr int width = _Shape::columns / across / 16, height = _Shape::count / sums / width;
 
@@ -27,11 +28,13 @@ struct WavePatch {
 
   template <class _Operand>
   __CW_DEVICE mma::Words load(const _Operand& __operand, unsigned __first, unsigned __k) {
-    constexpr int __bytes = depth * sizeof(Element);
-    using _Line [[gnu::aligned(least(__bytes, 16))]] = unsigned;
-    const Element& __start = __operand.at(__first + threadIdx.x % 16, __k + quarter() * depth % 16);
+    using _Pack = Run<unsigned, least(words, 4)>;
+    const auto* __packs = reinterpret_cast<const _Pack*>(
+        &__operand.at(__first + threadIdx.x % 16, __k + quarter() * depth % 16));
+    const _Pack __low = __packs[0], __high = __packs[words / 8];
     mma::Words __words = 0;
-    __builtin_memcpy(&__words, reinterpret_cast<const _Line*>(&__start), __bytes);
+#pragma unroll
+    for (int __i = 0; __i < words; ++__i) __words[__i] = (__i < 4 ? __low : __high).__at[__i % 4];
     return __words;
   }
 
