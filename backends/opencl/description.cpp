@@ -188,6 +188,8 @@ void adapt_to_nvidia(Description& device) {
 void adapt_to_pocl(Description& device) {
   device.caches_binaries = true;
   if (device.info.kind != DeviceKind::cpu) return;
+  // It emulates sub-groups as local memory does, but wrongly where the last one is not full.
+  device.flavours.clear();
   device.max_private_bytes = LargeStacks::bytes / 4 * 3;
   // PoCL 5.0 lacks this function for OpenCL C 1.2, and aborts on loading a kernel that calls it.
   // Its copies are done by the time that they return.
@@ -243,7 +245,6 @@ Description describe_device(cl_device_id id) {
       fmt::format("{}\n{}\n{}\n{}\n", device.info.name, device.info.driver, device.info.platform,
                   query<std::string>(driver().platform_info, device.platform, CL_PLATFORM_VERSION));
   read_limits(device);
-  if (device.info.platform == "PoCL") adapt_to_pocl(device);
 
   // Other drivers run on these vendors' GPUs too, and have none of their builtins.
   if (device.info.platform == "NVIDIA CUDA") adapt_to_nvidia(device);
@@ -253,6 +254,7 @@ Description describe_device(cl_device_id id) {
   if (extensions.has("cl_khr_subgroup_shuffle") && extensions.has("cl_khr_subgroup_ballot")) {
     device.flavours.push_back(OpenclFlavour::sub_groups);
   }
+  if (device.info.platform == "PoCL") adapt_to_pocl(device);
 
   // Blocks are flattened, so only their volume counts.
   const std::size_t threads = device.limits.max_threads;

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::string_view cache_kind = "selftest";
 
-/// Rows shorter than a warp, and both halves of a 64-lane wave with a warp left over.
-constexpr Dim3 block{16, 6};
+/// Rows shorter than a warp, and both halves of a 64-lane wave with half a warp left over.
+constexpr Dim3 block{16, 5};
 
 protocol::KernelCode compile(const protocol::Target& target) {
   const auto& [name, source] = *embedded::opencl_self_test().begin();
