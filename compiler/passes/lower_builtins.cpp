@@ -8,6 +8,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include <cmath>
+
 #include "compiler/failure.hpp"
 #include "compiler/passes/lower_messages.hpp"
 #include "compiler/passes/primitives.hpp"
@@ -60,6 +62,35 @@ llvm::Value* lower_primitive(llvm::IRBuilderBase& builder, llvm::CallInst& origi
   }
 }
 
+struct FoldedFunction {
+  llvm::StringLiteral name;
+  long double (*of)(long double);
+};
+constexpr FoldedFunction folded_functions[] = {{"acos", acosl}, {"asin", asinl}, {"atan", atanl},
+                                               {"cos", cosl},   {"exp", expl},   {"exp2", exp2l},
+                                               {"log", logl},   {"log2", log2l}, {"log10", log10l},
+                                               {"sin", sinl},   {"tan", tanl},   {"tanh", tanhl}};
+
+/// Source writes acos(-1.0) for a number, and log2f(SIZE) for a loop's bound. Null if the operands
+/// are not constants.
+llvm::Value* fold_math(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> operands,
+                       llvm::Type* result) {
+  llvm::SmallVector<long double, 2> numbers;
+  for (const llvm::Value* operand : operands) {
+    const auto* constant = llvm::dyn_cast<llvm::ConstantFP>(operand);
+    if (!constant) return nullptr;
+    numbers.push_back(constant->getValue().convertToDouble());
+  }
+  name.consume_front("native_");
+  if (name == "pow")
+    return llvm::ConstantFP::get(result, static_cast<double>(powl(numbers[0], numbers[1])));
+  for (const FoldedFunction& function : folded_functions) {
+    if (function.name != name) continue;
+    return llvm::ConstantFP::get(result, static_cast<double>(function.of(numbers[0])));
+  }
+  return nullptr;
+}
+
 llvm::Value* call_math(llvm::IRBuilderBase& builder, const llvm::Twine& symbol,
                        llvm::ArrayRef<llvm::Value*> operands, llvm::Type* result) {
   llvm::SmallVector<llvm::Type*> types;
@@ -72,9 +103,10 @@ llvm::Value* call_math(llvm::IRBuilderBase& builder, const llvm::Twine& symbol,
   function.setDoesNotThrow();
   function.setWillReturn();
 
+  const llvm::StringRef name = function.getName().drop_front(math_prefix.size()).drop_back(4);
+  if (llvm::Value* folded = fold_math(name, operands, result)) return folded;
   // A square is common, and one product is correctly rounded.
   using namespace llvm::PatternMatch;
-  const llvm::StringRef name = function.getName().drop_front(math_prefix.size()).drop_back(4);
   if ((name == "pow" && match(operands[1], m_SpecificFP(2.0))) ||
       (name == "pown" && match(operands[1], m_SpecificInt(2)))) {
     return builder.CreateFMul(operands[0], operands[0]);

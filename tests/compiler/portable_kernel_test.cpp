@@ -178,5 +178,11 @@ TEST_CASE("what no target can do is refused by name and line, for that kernel al
   CHECK(portable_text({.source = source, .instance = "known"}).c_str() == Contains("store i32 1"));
 }
 
+TEST_CASE("math of constants is done by the compiler") {
+  const std::string text =
+      portable_text({"__global__ void k(double* x) { *x = acos(-1.0) * powf(2, __log2f(16)); }"});
+  CHECK(count_of(text, "store double 0x404921FB54442D18") == 1);
+}
+
 }  // namespace
 }  // namespace crosswarp::tests
