@@ -6,6 +6,8 @@ target_link_libraries(crosswarp_compiler PUBLIC crosswarp_protocol crosswarp_llv
 # A compile spends its time inside LLVM, so optimising this code harder only slows the build.
 target_compile_options(crosswarp_compiler PRIVATE $<$<CONFIG:Release>:-Og>)
 
+find_program(CROSSWARP_CLANG NAMES clang++ PATHS ${llvm_binary_folder} NO_DEFAULT_PATH REQUIRED)
+
 add_subdirectory(headers)
 add_subdirectory(frontend)
 add_subdirectory(passes)
@@ -16,3 +18,5 @@ add_subdirectory(targets/ptx)
 add_executable(crosswarp-cc command_line.cpp main.cpp)
 target_link_libraries(crosswarp-cc PRIVATE crosswarp_compiler crosswarp_protocol)
 target_compile_options(crosswarp-cc PRIVATE $<$<CONFIG:Release>:-Og>)
+# Relocating LLVM's tables would add a third to the time that the compiler takes to start.
+target_link_options(crosswarp-cc PRIVATE -no-pie)

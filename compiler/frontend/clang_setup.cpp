@@ -3,6 +3,7 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -10,69 +11,39 @@
 #include "compiler/passes/link_math.hpp"
 #include "compiler/passes/machine_code.hpp"
 #include "compiler/targets/ptx/architecture.hpp"
+#include "embedded/clang_inputs.hpp"
 #include "embedded/device_headers.hpp"
 #include "embedded/math_libraries.hpp"
 
 namespace crosswarp::compiler {
 namespace {
 
-constexpr const char* common_options[] = {
-    "-nostdsysteminc",
-    "-nobuiltininc",
-    "-fno-builtin",
-    "-fgnuc-version=4.2.1",
-    // Clang's IR for an optimising build, before any pass has run.
-    "-O2",
-    "-fmerge-all-constants",
-    // Fusing within an expression, and nowhere else, lets all targets round alike.
-    "-ffp-contract=on",
-    // Real kernels pun types, spin, forget a return, and shuffle values that only some lanes set.
-    "-relaxed-aliasing",
-    "-fno-finite-loops",
-    "-fno-strict-return",
-    "-no-enable-noundef-analysis",
-    // Their clean-up blocks would send every break and continue through one divergent switch.
-    "-disable-lifetime-markers",
-    "-debug-info-kind=line-directives-only",
-    "-fdebug-compilation-dir=/",
-    "-fspell-checking-limit=4",
-    "-Wno-pragma-once-outside-header",
-    "-D__CROSSWARP__=1",
-};
+void append_options(std::vector<std::string>& line, std::string_view file) {
+  for (const llvm::StringRef option : llvm::split(embedded::clang_inputs().at(file), '\n')) {
+    if (option.starts_with("-")) line.emplace_back(option);
+  }
+}
 
-constexpr const char* cuda_options[] = {
-    "-xcuda",
-    "-std=gnu++20",
-    "-fcuda-is-device",
-    "-fcuda-allow-variadic-functions",
-    "-fdeclspec",
-    "-fno-threadsafe-statics",
-    "-fcxx-exceptions",
-    // What nvcc accepts.
-    "-Wno-register",
-    "-Wno-c++11-narrowing",
-    "-Wno-reserved-user-defined-literal",
-    "-Wno-dynamic-exception-spec",
-    "-Wno-missing-template-arg-list-after-template-kw",
-    "-Wno-error=return-type",
-    "-Wno-error=return-mismatch",
-    "-Wno-deprecated",
-    "-Wno-unknown-cuda-version",
-    "-D__linux__=1",
-    "-D__unix__=1",
-    "-D__cw_launch=__cw_unsupported(\"dynamic parallelism\")",
-    "-U__CUDA_ARCH__",
-    "-includecrosswarp/cuda_prelude.h",
-};
-
-constexpr const char* opencl_options[] = {
-    "-xcl",
-    "-cl-std=CL1.2",
-    "-fdeclare-opencl-builtins",
-    "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-D__OPENCL_VERSION__=120",
-    "-includecrosswarp/opencl_prelude.h",
-};
+/// Parsing the prelude takes longer than all else for a small kernel, so the build has done it for
+/// some sets of our own macros. Such a file is named after them: "LIBCLC-SHORT_PRELUDE.pch".
+void include_cuda_prelude(std::vector<std::string>& line) {
+  std::string name;
+  for (llvm::StringRef word : line) {
+    word.consume_front("-D");
+    if (word.consume_front("__CROSSWARP_") && !word.starts_with("_")) {
+      name += (name.empty() ? "" : "-") + word.split("__=").first.str();
+    } else if (word.starts_with("NDEBUG=")) {
+      name += "-NDEBUG";
+    }
+  }
+  name += ".pch";
+  if (!embedded::clang_inputs().contains(name)) {
+    line.emplace_back("-includecrosswarp/cuda_prelude.h");
+    return;
+  }
+  line.insert(line.end(), {"-include-pch", builtin_folder.str() + name, "-isysroot",
+                           builtin_folder.drop_back().str()});
+}
 
 std::string opencl_extensions(const protocol::Target& target) {
   std::string option =
@@ -97,13 +68,14 @@ std::vector<std::string> command_line(const protocol::ParseRequest& request) {
       ptx_architecture(understands_ptx(target) ? target : protocol::Target{});
   std::vector<std::string> line = {"-triple",     ptx_triple.str(),  "-target-cpu",
                                    ptx.processor, "-target-feature", ptx.feature};
-  llvm::append_range(line, common_options);
+  append_options(line, "common.options");
   if (request.dialect == protocol::Dialect::cuda) {
-    llvm::append_range(line, cuda_options);
+    append_options(line, "cuda.options");
     const unsigned sm = target.kind == protocol::TargetKind::ptx ? ptx.device_sm : 70;
     line.push_back("-D__CUDA_ARCH__=" + std::to_string(sm * 10));
   } else {
-    llvm::append_range(line, opencl_options);
+    append_options(line, "opencl.options");
+    line.emplace_back("-includecrosswarp/opencl_prelude.h");
     line.push_back(opencl_extensions(target));
   }
   if (understands_ptx(target)) line.push_back("-D__CROSSWARP_PTX__=" + std::to_string(ptx.sm));
@@ -123,6 +95,7 @@ std::vector<std::string> command_line(const protocol::ParseRequest& request) {
 
   for (const auto& [name, value] : request.defines)
     line.insert(line.end(), {"-D", name + "=" + value});
+  if (request.dialect == protocol::Dialect::cuda) include_cuda_prelude(line);
   if (!request.headers.empty()) line.insert(line.end(), {"-I", std::string(memory_folder)});
   for (const std::string& folder : request.include_dirs) line.insert(line.end(), {"-I", folder});
   line.insert(line.end(), {"-isystem", builtin_folder.drop_back().str()});
@@ -137,6 +110,9 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const protocol::Pars
 
   for (const auto& [name, text] : embedded::device_headers()) {
     memory->addFile(builtin_folder + name, 0, llvm::MemoryBuffer::getMemBuffer(text));
+  }
+  for (const auto& [name, bytes] : embedded::clang_inputs()) {
+    memory->addFile(builtin_folder + name, 0, llvm::MemoryBuffer::getMemBuffer(bytes));
   }
   const std::string source = main_path(request);
   for (const auto& [name, text] : request.headers) {

@@ -194,7 +194,9 @@ class Describer {
   /// Templates are not entered, so the variables lie where they do whatever is instantiated.
   void visit(const clang::DeclContext& scope) {
     if (scope.isDependentContext()) return;
-    for (const clang::Decl* member : scope.decls()) {
+    // Asking for all declarations would load those of a precompiled prelude.
+    for (const clang::Decl* member :
+         scope.isTranslationUnit() ? scope.noload_decls() : scope.decls()) {
       if (member->isImplicit() || is_built_in(*member)) continue;
       if (const auto* pattern = llvm::dyn_cast<clang::FunctionTemplateDecl>(member)) {
         add_template(*pattern);

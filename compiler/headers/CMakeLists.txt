@@ -20,5 +20,10 @@ include(include_names.cmake)
 find_file(CROSSWARP_OPENCL_BASE_HEADER opencl-c-base.h REQUIRED NO_DEFAULT_PATH
   PATHS ${llvm_library_folder}/clang/19/include)
 
+# The front end precompiles the prelude from these.
+list(TRANSFORM device_headers PREPEND ${include_root}/ OUTPUT_VARIABLE paths)
+set(device_header_paths ${paths} PARENT_SCOPE)
+set(device_include_root ${include_root} PARENT_SCOPE)
+
 crosswarp_embed_files(crosswarp_compiler device_headers BASE ${include_root}
   FILES ${device_headers} ${CROSSWARP_OPENCL_BASE_HEADER})

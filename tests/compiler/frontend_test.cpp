@@ -178,6 +178,18 @@ TEST_CASE("the architecture macros follow the target") {
         "__CUDA_ARCH__ == 700 && __CROSSWARP_PTX__ == 86");
 }
 
+TEST_CASE("the precompiled prelude gives the code that its text gives") {
+  protocol::ParseRequest request{.source = R"(#include <math.h>
+    __global__ void k(float* x) { assert(x); *x = __shfl_xor_sync(~0u, erfinvf(*x), 1); })",
+                                 .target = {protocol::TargetKind::cpu}};
+  const std::string precompiled = portable_text(request);
+  CHECK(precompiled.c_str() == Contains("atomicrmw"));
+  request.defines["__CROSSWARP_OTHER__"] = "1";
+  CHECK(count_of(portable_text(request), "\n") == count_of(precompiled, "\n"));
+  request.defines = {{"NDEBUG", "1"}};
+  CHECK(count_of(portable_text(request), "atomicrmw") == 0);
+}
+
 TEST_CASE("a syntax error names its file and line, and the log shows the place") {
   const auto failure = failure_of({.source = "__global__ void k(int* x) {\n  *x = 1\n}", .name = "bad.cu"});
   CHECK(failure.kind == FailureKind::source);

@@ -26,7 +26,6 @@ target_sources(crosswarp_compiler PRIVATE
 )
 
 # The schedulers are linked into each kernel, so they are kept as bitcode that is yet to be optimised.
-find_program(CROSSWARP_CLANG NAMES clang++ PATHS ${llvm_binary_folder} NO_DEFAULT_PATH REQUIRED)
 set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/schedulers.bc)
 add_custom_command(OUTPUT ${bitcode}
   COMMAND ${CROSSWARP_CLANG} --target=x86_64-unknown-linux-gnu -std=c++20 -O2 -fPIC -fno-exceptions
