@@ -118,11 +118,12 @@ class TileProduct {
   /// Waits until this thread's products no longer read their tiles.
   __CW_DEVICE_MEMBER void finish() { __sums.finish(); }
 
-  /// Finishes, and calls `__visit(int row, int column, Sum* sums)` for each run
-  /// that this thread holds, which it may change. The column is a multiple of `run`.
+  /// Finishes, and calls `__visit(int row, int column, const Sum* sums)` for each run that this
+  /// thread holds. The column is a multiple of `run`.
   template <class _Visit>
   __CW_DEVICE_MEMBER void for_each(_Visit __visit) {
-    __sums.for_each(__visit);
+    __sums.for_each(
+        [&](int __row, int __column, const Sum* __run) { __visit(__row, __column, __run); });
   }
 
  private:

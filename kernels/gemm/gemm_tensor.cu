@@ -8,33 +8,52 @@
 
 using crosswarp::SumOf;
 
-/// Sets the `rows` by `columns` of C that a tile covers. It reads all that it needs before it
-/// writes any, so that the loads overlap.
+/// Sets the `rows` by `columns` of C that a tile covers, which it does not read if beta is zero.
 template <int Width, typename Product, typename Out, typename Sum>
 __device__ __forceinline__ void update_c(Product& product, Out* c, long long ld, int rows,
                                          int columns, Sum alpha, Sum beta) {
-  const auto for_each_pack = [&](auto visit) {
-    product.for_each([&](int row, int column, Sum* sums) {
+  struct Update {
+    Out* place;
+    bool is_inside;
+    Sum sums[Width];
+    Out values[Width];
+  };
+  const auto for_each_update = [&](auto take) {
+    product.for_each([&](int row, int column, const Sum* sums) {
 #pragma unroll
-      for (int i = 0; i < Product::run; i += Width) {
-        visit(c + row * ld + column + i, sums + i, (row < rows) & (column + i < columns));
+      for (int first = 0; first < Product::run; first += Width) {
+        Update update{c + row * ld + column + first, (row < rows) & (column + first < columns)};
+#pragma unroll
+        for (int i = 0; i < Width; ++i) update.sums[i] = sums[first + i];
+        take(update);
       }
     });
   };
-  if (beta != 0) {
-    for_each_pack([&](const Out* place, Sum* sums, bool is_inside) {
-      Out kept[Width] = {};
-      if (is_inside) load_pack<Width>(kept, place);
+
+  if (beta == 0) {
+    return for_each_update([&](Update& update) {
 #pragma unroll
-      for (int i = 0; i < Width; ++i) sums[i] = scaled_sum<Sum>(alpha, sums[i], beta, kept[i]);
+      for (int i = 0; i < Width; ++i) update.values[i] = scaled(alpha, update.sums[i]);
+      if (update.is_inside) store_pack<Width>(update.place, update.values);
     });
-    alpha = 1;
   }
-  for_each_pack([&](Out* place, const Sum* sums, bool is_inside) {
-    Out values[Width];
+
+  // Eight elements at a time, so that their loads overlap and yet take few registers.
+  constexpr int batch = 8 / Width;
+  Update pending[batch];
+  int count = 0;
+  for_each_update([&](Update& next) {
+    if (next.is_inside) load_pack<Width>(next.values, next.place);
+    pending[count++ % batch] = next;
+    if (count % batch != 0) return;
 #pragma unroll
-    for (int i = 0; i < Width; ++i) values[i] = scaled(alpha, sums[i]);
-    if (is_inside) store_pack<Width>(place, values);
+    for (Update& update : pending) {
+#pragma unroll
+      for (int i = 0; i < Width; ++i) {
+        update.values[i] = scaled_sum<Sum>(alpha, update.sums[i], beta, update.values[i]);
+      }
+      if (update.is_inside) store_pack<Width>(update.place, update.values);
+    }
   });
 }
 

@@ -19,10 +19,25 @@ template <class _Element, class _Stored, int _Lines, int _Depth, bool _AlongK, b
 struct alignas(16) PaddedOperand {
   template <int _Threads, int _Width>
   __CW_DEVICE_MEMBER void copy(const _Element* __from, long long __ld, int __rows, int __columns) {
-    for_each_run<_Threads, _AlongK ? _Lines : _Depth, _AlongK ? _Depth : _Lines, _Width>(
-        __from, __ld, __rows, __columns,
+    const auto __for_each = [&](auto __move) {
+      for_each_run<_Threads, _AlongK ? _Lines : _Depth, _AlongK ? _Depth : _Lines, _Width>(
+          __from, __ld, __rows, __columns, __move);
+    };
+    // If registers can hold the thread's whole share, its loads all start before the first store.
+    constexpr int __share = most(_Lines * _Depth / _Width / _Threads, 1);
+    constexpr bool __holds = _Width > 1 && __share <= 8;
+    Run<_Element, _Width> __held[__holds ? __share : 1];
+    if constexpr (__holds) {
+      int __loaded = 0;
+      __for_each([&](int, int, int, const _Element* __source, bool __is_inside) {
+        __held[__loaded++] = load_or_zero<_Width>(__source, __is_inside);
+      });
+    }
+    int __stored = 0;
+    __for_each(
         [&](int __row, int __more_rows, int __column, const _Element* __source, bool __is_inside) {
-          put(__row + __more_rows, __column, load_or_zero<_Width>(__source, __is_inside));
+          put(__row + __more_rows, __column,
+              __holds ? __held[__stored++] : load_or_zero<_Width>(__source, __is_inside));
         });
   }
 

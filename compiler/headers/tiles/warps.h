@@ -157,15 +157,13 @@ struct WarpSums {
       const int __strip = __i % 2;
       const int __row = top() + __i / 2 * 16 +
                         (StripsOfA::is_interleaved ? 2 * __line + __strip : __line + 8 * __strip);
-      auto& __squares = __sums[__i / 2];
+      const auto& __squares = __sums[__i / 2];
 #pragma unroll
       for (int __j = 0; __j < 2 * width; ++__j) {
         if constexpr (StripsOfB::is_interleaved) {
           const int __index = 2 * __strip + __j % 2;
-          Sum __pair[] = {__squares[__j & ~1][__index], __squares[__j | 1][__index]};
+          const Sum __pair[] = {__squares[__j & ~1][__index], __squares[__j | 1][__index]};
           __visit(__row, int(left() + __j / 2 * 16 + 4 * __quarter + __j % 2 * 2), __pair);
-          __squares[__j & ~1][__index] = __pair[0];
-          __squares[__j | 1][__index] = __pair[1];
         } else {
           __visit(__row, int(left() + __j * 8 + 2 * __quarter), __squares[__j] + 2 * __strip);
         }
