@@ -51,6 +51,12 @@ protocol::ParseRequest request_for_file(const std::string& path, const CompileOp
     throw Error(ErrorCode::file_error,
                 fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   }
+  // The compiler would warn of each zero byte, for minutes on end.
+  if (text->find('\0') < text->find_last_not_of('\0') + 1) {
+    throw CompileError(
+        ErrorCode::compile_failed,
+        path + " is not source text: it has zero bytes, as a binary file or UTF-16 does", "");
+  }
   protocol::ParseRequest request = request_for_text(*text, options);
   request.dialect = dialect_for(options.dialect, path, *text);
   if (options.name.empty()) request.name = path;
@@ -88,8 +94,14 @@ SourceKernel ParsedSource::find_kernel(std::string_view name) const {
   // The compiler knows C++'s rules, and says what is on offer if they find nothing.
   protocol::ParseRequest request = request_;
   request.instance = name;
-  const auto instance = parse(request);
-  return {instance, instance->kernels.at(0)};
+  try {
+    const auto instance = parse(request);
+    return {instance, instance->kernels.at(0)};
+  } catch (const CompileError& error) {
+    // The log is of a line that the user never wrote, and helps only with a template's arguments.
+    if (error.code() != ErrorCode::not_found || name.ends_with('>')) throw;
+    throw CompileError(error.code(), error.what(), "");
+  }
 }
 
 std::vector<SourceKernel> ParsedSource::kernels() const {

@@ -96,6 +96,16 @@ TEST_CASE("--device all runs on every device, and says whether they agree") {
   CHECK(folder.read_array<float>("y.npy") == std::vector<float>{1, 3, 5, 7});
 }
 
+TEST_CASE("a binary file is refused at once, and a misspelt kernel in one line") {
+  const Workspace folder;
+  folder.write("program.cu", std::string("\177ELF\0\0\0\1", 8));
+  folder.fail("compile program.cu --target ptx", 1, {"program.cu is not source text"});
+  const std::string errors =
+      folder.shell("crosswarp compile arguments.cu saxp --target ptx").errors;
+  check_mentions(errors, "saxpy");
+  CHECK(errors.find('\n') == errors.size() - 1);
+}
+
 TEST_CASE("output that cannot be written is a failure") {
   Workspace().fail("devices >/dev/full", 1, {"cannot write standard output"});
 }
