@@ -11,7 +11,6 @@
 namespace crosswarp::cli {
 namespace {
 
-constexpr double budget_milliseconds = 100;
 constexpr std::size_t depth = 16;
 
 /// How a device's lanes are kept busy.
@@ -46,6 +45,14 @@ Kernel ceiling_kernel(const Device& device, const char* name, const Shape& shape
       .kernel(name);
 }
 
+/// The best of a few medians: another program's load can only lower a rate, and this is a ceiling.
+template <typename T>
+double best_milliseconds(const Queue& queue, const Buffer<T>& output,
+                         const std::function<void()>& work) {
+  const auto median = [&] { return median_milliseconds(queue, output, work, 25); };
+  return std::min({median(), median(), median()});
+}
+
 void require_right(bool right, const std::string& what) {
   if (!right) throw Error(ErrorCode::internal, "the kernel that " + what + " gave a wrong result");
 }
@@ -64,7 +71,7 @@ double measure_arithmetic(const Queue& queue) {
   while (rounds < 1 << 15 &&
          std::min(host_milliseconds(queue, run), host_milliseconds(queue, run)) < 3)
     rounds *= 2;
-  const double time = median_milliseconds(queue, out, run, budget_milliseconds);
+  const double time = best_milliseconds(queue, out, run);
 
   const std::vector<Real> totals = queue.download(out);
   for (std::size_t i = 0; i < totals.size(); ++i) {
@@ -92,16 +99,14 @@ double measure_bandwidth(const Queue& queue) {
   queue.fill(in, 1);
 
   const Kernel kernel = ceiling_kernel<float>(device, "read_all", shape);
-  const double reading = median_milliseconds(
-      queue, sums, [&] { queue.launch(kernel, {blocks, shape.threads}, in, sums, rounds); },
-      budget_milliseconds);
+  const double reading = best_milliseconds(
+      queue, sums, [&] { queue.launch(kernel, {blocks, shape.threads}, in, sums, rounds); });
   require_right(queue.download(sums) == std::vector(sums.size(), 4 * static_cast<float>(rounds)),
                 "measures memory");
 
   const Buffer<float> from = in.slice(0, in.size() / 2);
   const Buffer<float> to = in.slice(from.size(), from.size());
-  const double copying =
-      median_milliseconds(queue, to, [&] { queue.copy(from, to); }, budget_milliseconds);
+  const double copying = best_milliseconds(queue, to, [&] { queue.copy(from, to); });
   return giga_rate(static_cast<double>(in.size_bytes()), std::min(reading, copying));
 }
 

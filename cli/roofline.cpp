@@ -115,12 +115,12 @@ class Panel {
     line(plot_left, y(foot), x(ridge), roof, ink, 2);
     line(x(ridge), roof, plot_right, roof, ink, 2);
     text(x(ridge), roof - 9,
-         fmt::format("{} {:.0f} GFLOP/s{}", ceilings.arithmetic_name, ceilings.arithmetic,
+         fmt::format("{}: {:.0f} GFLOP/s{}", ceilings.arithmetic_name, ceilings.arithmetic,
                      ceilings.is_derived ? " (derived)" : ""),
          "middle", ink);
     const double slope = std::atan2(roof - y(foot), x(ridge) - plot_left) * 180 / std::acos(-1.0);
     const double along_x = (plot_left + x(ridge)) / 2, along_y = (y(foot) + roof) / 2;
-    text(along_x, along_y - 10, fmt::format("memory {:.0f} GB/s", ceilings.bandwidth), "middle",
+    text(along_x, along_y - 10, fmt::format("memory: {:.0f} GB/s", ceilings.bandwidth), "middle",
          ink, turned(slope, along_x, along_y));
     draw_points(x, y);
   }

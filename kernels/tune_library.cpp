@@ -120,7 +120,13 @@ LibraryTuning tune_library(const Device& device, const LibraryTuneOptions& optio
                        fmt::format("{}: {}", tunable.problem, next));
     };
     TunedProblem& tuned = tuning.problems.emplace_back(TunedProblem{tunable.problem});
-    if (seconds > 0) tuned = kernels::hold_contest(device, tunable, seconds, progress);
+    try {
+      if (seconds > 0) tuned = kernels::hold_contest(device, tunable, seconds, progress);
+    } catch (const Error& error) {
+      // As when one problem's data does not fit the device.
+      if (!core::is_entrants_own(error)) throw;
+      tuned.trials.push_back({"all", 0, error.what()});
+    }
     if (!tuned.winner.empty()) tuning.file = kernels::store(device, tuned);
     done += count;
   }
