@@ -10,6 +10,7 @@ set(CROSSWARP_SANITIZE "" CACHE STRING "Sanitizers for the host code, as -fsanit
 
 include(cmake/build_settings.cmake)
 include(cmake/embed_files.cmake)
+include(cmake/unity_builds.cmake)
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -29,4 +30,8 @@ endif()
 if(CROSSWARP_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(CMAKE_UNITY_BUILD)
+  crosswarp_unite_folders(${PROJECT_SOURCE_DIR})
 endif()

@@ -14,10 +14,10 @@ add_library(crosswarp_bench_workloads STATIC
 target_include_directories(crosswarp_bench_workloads PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crosswarp_bench_workloads PUBLIC crosswarp::crosswarp)
 
-add_executable(crosswarp_cli
+# These only parse options and write reports. Optimising CLI11 and the JSON library for them would
+# double the time that this folder takes to build.
+add_library(crosswarp_cli_commands OBJECT
   bench.cpp
-  bound_arguments.cpp
-  ceilings.cpp
   compile.cpp
   devices.cpp
   main.cpp
@@ -25,13 +25,12 @@ add_executable(crosswarp_cli
   report.cpp
   roofline.cpp
   run.cpp
-  tune.cpp
-  values.cpp)
-set_target_properties(crosswarp_cli PROPERTIES OUTPUT_NAME crosswarp)
-target_link_libraries(crosswarp_cli PRIVATE
+  tune.cpp)
+target_compile_options(crosswarp_cli_commands PRIVATE -O0)
+target_link_libraries(crosswarp_cli_commands PUBLIC
   crosswarp_bench_workloads crosswarp_cli_data CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(crosswarp_cli bound_arguments.cpp ceilings.cpp values.cpp)
+set_target_properties(crosswarp_cli PROPERTIES OUTPUT_NAME crosswarp)
+target_link_libraries(crosswarp_cli PRIVATE crosswarp_cli_commands)
 crosswarp_embed_files(crosswarp_cli ceiling_kernels FILES ceilings.cl)
-# These only parse options and write reports. Optimising CLI11 and the JSON library for them would
-# double the time that this folder takes to build.
-set_source_files_properties(bench.cpp compile.cpp devices.cpp main.cpp occupancy.cpp report.cpp
-  roofline.cpp tune.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -34,7 +34,7 @@ Shape shape_for(const Device& device, std::size_t element_size, std::size_t gpu_
 
 template <typename Real>
 Kernel ceiling_kernel(const Device& device, const char* name, const Shape& shape) {
-  const std::string real(name_of(scalar_of<Real>()));
+  const std::string real(name_of(crosswarp::scalar_of<Real>()));
   const CompileOptions options{
       .defines = {{"REAL", real},
                   {"T", shape.width == 1 ? real : real + std::to_string(shape.width)},

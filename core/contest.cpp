@@ -61,7 +61,7 @@ double typical_change(const Bytes& before, const Bytes& after, Scalar scalar) {
   return magnitudes.empty() ? 0 : magnitudes[(magnitudes.size() - 1) / 2];
 }
 
-bool close(double left, double right, double tolerance, double typical) {
+bool nearly_equal(double left, double right, double tolerance, double typical) {
   if (left == right || (std::isnan(left) && std::isnan(right))) return true;
   return std::isfinite(left) && std::isfinite(right) &&
          std::abs(left - right) <= tolerance * std::max({std::abs(left), std::abs(right), typical});
@@ -76,7 +76,8 @@ std::string first_difference(const Output& output, const Bytes& got, const Bytes
     const Number ours = number_at(got, at, output.scalar);
     const Number theirs = number_at(wanted, at, output.scalar);
     if (ours.bits == theirs.bits) continue;
-    if (usual != 0 && close(real_of(ours), real_of(theirs), tolerance.value_or(usual), typical)) {
+    if (usual != 0 &&
+        nearly_equal(real_of(ours), real_of(theirs), tolerance.value_or(usual), typical)) {
       continue;
     }
     return fmt::format("it computes something else: {}[{}] is {}, not {}", output.name, at / size,

@@ -34,7 +34,7 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-[[noreturn]] void refuse(std::string_view text, std::string_view problem) {
+[[noreturn]] void refuse_spec(std::string_view text, std::string_view problem) {
   throw Error(ErrorCode::invalid_argument,
               fmt::format("the device '{}' {}; write it like cuda:1, opencl:amd or cpu/threads=4",
                           text, problem));
@@ -44,17 +44,17 @@ DeviceSpec parse_spec(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, '/');
   const std::size_t colon = parts[0].find(':');
   DeviceSpec spec{lower_case(parts[0].substr(0, colon))};
-  if (spec.family.empty()) refuse(text, "names no backend");
+  if (spec.family.empty()) refuse_spec(text, "names no backend");
   if (colon != std::string_view::npos) {
     spec.selector = lower_case(trimmed(parts[0].substr(colon + 1)));
-    if (spec.selector.empty()) refuse(text, "has nothing after its colon");
+    if (spec.selector.empty()) refuse_spec(text, "has nothing after its colon");
   }
   for (const std::string_view option : std::span(parts).subspan(1)) {
     const std::vector<std::string_view> sides = split(option, '=');
     if (sides.size() != 2 || sides[0].empty() || sides[1].empty()) {
-      refuse(text, "has an option that is not NAME=VALUE");
+      refuse_spec(text, "has an option that is not NAME=VALUE");
     }
-    if (!spec.options.emplace(sides[0], sides[1]).second) refuse(text, "sets an option twice");
+    if (!spec.options.emplace(sides[0], sides[1]).second) refuse_spec(text, "sets an option twice");
   }
   return spec;
 }

@@ -17,7 +17,7 @@ using Words = std::span<const std::uint32_t>;
 
 constexpr std::size_t word_size = sizeof(std::uint32_t);
 
-std::size_t capacity_for(std::size_t bytes) { return (bytes - sizeof(MessageHeader)) / word_size; }
+std::size_t words_in(std::size_t bytes) { return (bytes - sizeof(MessageHeader)) / word_size; }
 
 /// Stops at the first item that is not whole.
 void decode_items(Words words, std::vector<PrintItem>& items) {
@@ -70,7 +70,7 @@ std::size_t message_buffer_bytes(const backend::Device& device) {
 }
 
 void clear_messages(backend::Queue& queue, backend::Place buffer, std::size_t bytes) {
-  const MessageHeader empty{.capacity = static_cast<std::uint32_t>(capacity_for(bytes))};
+  const MessageHeader empty{.capacity = static_cast<std::uint32_t>(words_in(bytes))};
   queue.fill(buffer, sizeof empty, std::as_bytes(std::span(&empty, 1)));
 }
 
@@ -79,7 +79,7 @@ Messages collect_messages(backend::Queue& queue, backend::Place buffer, std::siz
   queue.read(buffer, &header, sizeof header, backend::Transfer::blocking);
   if (header.used == 0 && header.dropped == 0 && header.failed == 0) return {};
 
-  std::vector<std::uint32_t> words(std::min<std::size_t>(header.used, capacity_for(bytes)));
+  std::vector<std::uint32_t> words(std::min<std::size_t>(header.used, words_in(bytes)));
   if (!words.empty()) {
     queue.read({buffer.memory, buffer.offset + sizeof header}, words.data(),
                words.size() * word_size, backend::Transfer::blocking);

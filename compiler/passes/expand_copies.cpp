@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint64_t longest_short_copy = 128;
 constexpr std::uint64_t widest_access = 16;
-constexpr std::uint64_t word_bytes = 4;
+constexpr std::uint64_t largest_piece_bytes = 4;
 
 /// One end of a copy, which lies at `offset` in what seems to be an array of `type`.
 struct Side {
@@ -136,8 +136,8 @@ class Expander {
     const auto scalar = [&](std::uint64_t at) {
       return guide.type ? scalar_at(guide.type, guide.offset + at, layout) : nullptr;
     };
-    std::uint64_t size =
-        std::min({llvm::bit_floor(room), commonAlignment(alignment, offset).value(), word_bytes});
+    std::uint64_t size = std::min(
+        {llvm::bit_floor(room), commonAlignment(alignment, offset).value(), largest_piece_bytes});
     if (llvm::Type* type = scalar(offset)) {
       const std::uint64_t own = layout.getTypeAllocSize(type);
       if (own <= room && (guide.is_private || own >= size)) return {type, offset, own};

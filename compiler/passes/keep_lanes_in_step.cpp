@@ -20,7 +20,7 @@ bool is_volatile_shared(const llvm::Instruction& instruction) {
           !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address)));
 }
 
-bool synchronises(const llvm::Instruction& instruction) {
+bool orders_lanes(const llvm::Instruction& instruction) {
   return is_barrier(instruction) || primitive_of(instruction) == Primitive::warp_sync;
 }
 
@@ -30,7 +30,7 @@ std::vector<llvm::Instruction*> accesses_after(llvm::Instruction& access) {
   llvm::SmallVector<llvm::Instruction*> pending{access.getNextNode()};
   llvm::SmallPtrSet<llvm::BasicBlock*, 16> seen;
   while (!pending.empty()) {
-    for (llvm::Instruction* at = pending.pop_back_val(); at && !synchronises(*at);
+    for (llvm::Instruction* at = pending.pop_back_val(); at && !orders_lanes(*at);
          at = at->getNextNode()) {
       if (is_volatile_shared(*at)) {
         found.push_back(at);

@@ -9,7 +9,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-const std::string saxpy = "run arguments.cu saxpy --grid 1 --block 4 n=4 a=2 x=iota:4 y=zeros:4 ";
+const std::string valid_run =
+    "run arguments.cu saxpy --grid 1 --block 4 n=4 a=2 x=iota:4 y=zeros:4 ";
 
 TEST_CASE("help and the version go to standard output") {
   const Workspace folder;
@@ -28,11 +29,11 @@ TEST_CASE("a command line that is wrong in itself gives status 2") {
     folder.fail(std::string("run arguments.cu saxpy --block 4 --grid=") + grid, 2,
                 {"X[,Y[,Z]]", grid});
   }
-  folder.fail(saxpy + "--repeat many", 2, {"--repeat", "'many'"});
-  folder.fail(saxpy + "n=5", 2, {"n is given twice"});
-  folder.fail(saxpy + "z", 2, {"NAME=VALUE", "'z'"});
-  folder.fail(saxpy + "--save y", 2, {"NAME=OUT.npy"});
-  folder.fail(saxpy + "--save x=o.npy --save y=o.npy", 2, {"o.npy twice"});
+  folder.fail(valid_run + "--repeat many", 2, {"--repeat", "'many'"});
+  folder.fail(valid_run + "n=5", 2, {"n is given twice"});
+  folder.fail(valid_run + "z", 2, {"NAME=VALUE", "'z'"});
+  folder.fail(valid_run + "--save y", 2, {"NAME=OUT.npy"});
+  folder.fail(valid_run + "--save x=o.npy --save y=o.npy", 2, {"o.npy twice"});
   folder.fail("compile arguments.cu --target spirv", 2, {"spirv", "opencl-amd"});
 }
 
@@ -66,8 +67,8 @@ TEST_CASE("a failure ends in JSON too") {
   folder.write("broken.cu", "__global__ void broken() {\n  oops; // \xE9\n}\n");
   const std::pair<std::string, std::string> failures[] = {
       {"run --json", "usage"},
-      {saxpy + "--json --device abacus", "device_not_found"},
-      {saxpy + "--json z=1", "invalid_argument"},
+      {valid_run + "--json --device abacus", "device_not_found"},
+      {valid_run + "--json z=1", "invalid_argument"},
       {"run broken.cu broken --grid 1 --block 1 --json", "compile_failed"},
       {"compile absent.cu --target ptx --json", "file_error"}};
   for (const auto& failure : failures) {

@@ -95,7 +95,7 @@ TEST_CASE("indices are recomputed after a barrier, and only data is kept") {
   const std::string body = "float v = in[x]; __syncthreads(); out[x] = v;";
   const Vectorised code(body);
   CHECK(code.executor.cuts == 1);
-  CHECK(code.executor.context_bytes == compiler::cpu::warp_resume_bytes + 32 * sizeof(float));
+  CHECK(code.executor.context_bytes == 32 * sizeof(float));
   CHECK(Vectorised(body, {{32, 1, 1}}).executor.cuts == 0);
 }
 

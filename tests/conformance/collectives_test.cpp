@@ -95,5 +95,7 @@ DEVICE_TEST("grid sync is refused by name") {
                        doctest::Contains("grid sync"), CompileError);
 }
 
+#undef RESULT
+
 }  // namespace
 }  // namespace crosswarp::conformance

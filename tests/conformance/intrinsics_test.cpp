@@ -151,5 +151,10 @@ DEVICE_TEST("double intrinsics round in all four modes, and conversions saturate
                       });
 }
 
+#undef EACH
+#undef NAME
+#undef RESULT
+#undef RESULT_BITS
+
 }  // namespace
 }  // namespace crosswarp::conformance

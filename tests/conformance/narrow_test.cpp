@@ -7,7 +7,7 @@
 namespace crosswarp::conformance {
 namespace {
 
-using Bits = std::uint16_t;
+using NarrowBits = std::uint16_t;
 
 /// `a * b + c`. A term too small for long double is enlarged, so that it still breaks a tie.
 long double fused(long double a, long double b, long double c) {
@@ -22,7 +22,7 @@ long double fused(long double a, long double b, long double c) {
 /// A tie between two numbers of the format, or one step of `T` to either side of it.
 template <typename T>
 T near_tie(const NarrowFormat& format, std::uint64_t& state) {
-  const auto below = Bits(next_random(state));
+  const auto below = NarrowBits(next_random(state));
   const T tie = T((format.value(below) + format.value(below + 1)) / 2);
   return std::nextafter(tie, tie * T(next_random(state) % 3));
 }
@@ -32,12 +32,12 @@ void check_format(Rig& rig, const std::string& kernel, const NarrowFormat& forma
   const auto bits = [&](long double x, long double (*whole)(long double) = rintl) {
     return format.bits(x, whole);
   };
-  std::vector<Bits> edges = {1, 0x8001, Bits(format.infinity() - 1)};
+  std::vector<NarrowBits> edges = {1, 0x8001, NarrowBits(format.infinity() - 1)};
   for (const float x : {0.0f, -0.0f, 1.0f, -1.5f, INFINITY, -INFINITY, NAN})
     edges.push_back(bits(x));
   // Short fractions make ties common.
   const auto operands = operand_triples(edges, sized(20'000, 20), [](std::uint64_t& state) {
-    return Bits(next_random(state) & (next_random(state) % 2 ? 0xffff : 0xffe3));
+    return NarrowBits(next_random(state) & (next_random(state) % 2 ? 0xffff : 0xffe3));
   });
   const std::size_t length = operands.size() / 3;
   std::vector<float> floats = edge_numbers<float>();
@@ -52,7 +52,7 @@ void check_format(Rig& rig, const std::string& kernel, const NarrowFormat& forma
 
 #define COUNT(value, reference) +1
   const auto results =
-      rig.output<Bits>(length * (NARROW_ARITHMETIC(COUNT) NARROW_CONVERSIONS(COUNT)));
+      rig.output<NarrowBits>(length * (NARROW_ARITHMETIC(COUNT) NARROW_CONVERSIONS(COUNT)));
   rig.launch(rig.kernel("narrow.cu", kernel), {length / 64 + 1, 64}, rig.upload(operands),
              rig.upload(floats), rig.upload(ints), results, length);
 
@@ -64,7 +64,7 @@ void check_format(Rig& rig, const std::string& kernel, const NarrowFormat& forma
     [[maybe_unused]] const long double a = values[i], b = values[length + i],     \
                                        c = values[2 * length + i], x = floats[i]; \
     [[maybe_unused]] const int n = ints[i];                                       \
-    return Bits(reference);                                                       \
+    return NarrowBits(reference);                                                 \
   });
   NARROW_ARITHMETIC(EXPECT)
   NARROW_CONVERSIONS(EXPECT)
@@ -83,9 +83,9 @@ DEVICE_TEST("a double is not rounded twice on its way to 16 bits") {
   std::uint64_t state = 1;
   const auto doubles = tabulate<double>(
       1024, [&](int i) { return near_tie<double>(i % 2 ? half_format : brain_format, state); });
-  const auto results = rig.output<Bits>(2 * doubles.size());
+  const auto results = rig.output<NarrowBits>(2 * doubles.size());
   rig.launch(rig.kernel("narrow.cu", "from_doubles"), {16, 64}, rig.upload(doubles), results);
-  rig.expect(results, tabulate<Bits>(results.size(), [&](int i) {
+  rig.expect(results, tabulate<NarrowBits>(results.size(), [&](int i) {
                return (i % 2 ? brain_format : half_format).bits(doubles[i / 2]);
              }));
 }
@@ -93,10 +93,13 @@ DEVICE_TEST("a double is not rounded twice on its way to 16 bits") {
 DEVICE_TEST("atomic sums of 16-bit numbers leave their neighbours alone") {
   const auto words = rig.upload(std::vector(3, 0u));
   rig.launch(rig.kernel("narrow.cu", "count_in_halves"), {3, 64}, words);
-  rig.expect(words.as<Bits>(),
+  rig.expect(words.as<NarrowBits>(),
              {half_format.bits(66), half_format.bits(63), half_format.bits(63),
               brain_format.bits(96), half_format.bits(192), half_format.bits(-384)});
 }
+
+#undef COUNT
+#undef EXPECT
 
 }  // namespace
 }  // namespace crosswarp::conformance

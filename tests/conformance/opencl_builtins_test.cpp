@@ -110,5 +110,8 @@ DEVICE_TEST("asynchronous copies and atomics serve a work-group") {
   rig.expect(cells, wanted);
 }
 
+#undef COUNT
+#undef EXPECT
+
 }  // namespace
 }  // namespace crosswarp::conformance

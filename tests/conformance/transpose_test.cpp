@@ -13,10 +13,10 @@
 namespace crosswarp::conformance {
 namespace {
 
-constexpr Storage ragged{.padding = 3, .offset = 1};
+constexpr Storage off_by_some{.padding = 3, .offset = 1};
 constexpr Storage ragged_transposed{.transposed = true, .padding = 2, .offset = 3};
 
-struct Case {
+struct TransposeCase {
   std::size_t rows, columns;
   Storage in, out;
   std::size_t batch = 1;
@@ -26,7 +26,7 @@ template <typename T>
 using Transpose = std::function<void(const Matrix<T>& in, const Matrix<T>& out)>;
 
 template <typename T>
-void check_transpose(Rig& rig, const Case& test, const Transpose<T>& run) {
+void check_transpose(Rig& rig, const TransposeCase& test, const Transpose<T>& run) {
   INFO(fmt::format("{} x {} of {} bytes, batch {}, transposed {:d}{:d}", test.rows, test.columns,
                    sizeof(T), test.batch, test.in.transposed, test.out.transposed));
   std::uint64_t state = 1;
@@ -49,8 +49,8 @@ void check_transpose(Rig& rig, const Case& test, const Transpose<T>& run) {
 }
 
 template <typename T = std::uint32_t>
-void check_cases(Rig& rig, std::initializer_list<Case> cases) {
-  for (const Case& test : cases) {
+void check_cases(Rig& rig, std::initializer_list<TransposeCase> cases) {
+  for (const TransposeCase& test : cases) {
     check_transpose<T>(rig, test, [&](const Matrix<const T>& in, const Matrix<T>& out) {
       transpose(rig.queue, in, out);
     });
@@ -64,21 +64,21 @@ DEVICE_TEST("transpose is right at any size, offset and leading dimension") {
                     {1, 70},
                     {70, 1},
                     {64, 128},
-                    {sized(601, 67), 131, ragged, ragged},
-                    {67, 35, ragged, ragged, 3},
-                    {67, 35, {.single = true}, ragged, 3},
+                    {sized(601, 67), 131, off_by_some, off_by_some},
+                    {67, 35, off_by_some, off_by_some, 3},
+                    {67, 35, {.single = true}, off_by_some, 3},
                     {.rows = 3, .columns = 3, .batch = 0}});
 }
 
 DEVICE_TEST("transpose takes views that are transposed themselves") {
-  check_cases(rig, {{67, 130, ragged_transposed, ragged},
-                    {67, 130, ragged, ragged_transposed, 2},
+  check_cases(rig, {{67, 130, ragged_transposed, off_by_some},
+                    {67, 130, off_by_some, ragged_transposed, 2},
                     {67, 130, ragged_transposed, ragged_transposed}});
 }
 
 DEVICE_TEST("transpose moves elements of 1 to 16 bytes, however they are aligned") {
-  check_cases<std::uint8_t>(rig, {{67, 70, ragged, ragged}});
-  check_cases<std::array<double, 2>>(rig, {{35, 70, ragged, ragged}});
+  check_cases<std::uint8_t>(rig, {{67, 70, off_by_some, off_by_some}});
+  check_cases<std::array<double, 2>>(rig, {{35, 70, off_by_some, off_by_some}});
 
   using Pair = std::array<float, 2>;
   const auto in = rig.upload<float>({0, 1, 2, 3, 4, 5, 6, 7, 8});
@@ -154,7 +154,7 @@ DEVICE_TEST("every row of the transpose table is right, whichever device it is t
     const Kernel kernel =
         kernels::embedded_program(rig.device, "transpose", "move_tiles").kernel(name);
     if (!can_run(rig, kernel, row.threads)) continue;
-    const Case test{row.tile + 3, row.tile + 5, ragged, ragged};
+    const TransposeCase test{row.tile + 3, row.tile + 5, off_by_some, off_by_some};
     check_transpose<unsigned>(rig, test, [&](const auto& in, const auto& out) {
       rig.launch(kernel, {.grid = 4, .block = row.threads}, 0, test.rows, test.columns, in.buffer(),
                  in.layout().ld, 0, out.buffer(), out.layout().ld, 0);

@@ -1,7 +1,9 @@
 target_sources(crosswarp_compiler PRIVATE
   access_groups.cpp
   block_emitter.cpp
+  carry_masks.cpp
   define_arithmetic.cpp
+  lane_loop.cpp
   lane_shape.cpp
   link_scheduler.cpp
   lock_step.cpp
@@ -25,14 +27,19 @@ target_sources(crosswarp_compiler PRIVATE
   widen_indices.cpp
 )
 
-# The schedulers are linked into each kernel, so they are kept as bitcode that is yet to be optimised.
-set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/schedulers.bc)
-add_custom_command(OUTPUT ${bitcode}
-  COMMAND ${CROSSWARP_CLANG} --target=x86_64-unknown-linux-gnu -std=c++20 -O2 -fPIC -fno-exceptions
-    -fno-strict-aliasing -Wall -Wextra -Werror -Xclang -disable-llvm-passes -I${PROJECT_SOURCE_DIR}
-    -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/schedulers.cpp -o ${bitcode}
-  DEPENDS schedulers.cpp schedule.hpp ${PROJECT_SOURCE_DIR}/core/compiler_protocol.hpp
-  VERBATIM)
-add_custom_target(crosswarp_cpu_schedulers DEPENDS ${bitcode})
-add_dependencies(crosswarp_compiler crosswarp_cpu_schedulers)
-crosswarp_embed_files(crosswarp_compiler cpu_schedulers FILES ${bitcode})
+# Code that is linked into kernels is kept as bitcode.
+function(add_bitcode name)
+  add_custom_command(OUTPUT ${name}.bc
+    COMMAND ${CROSSWARP_CLANG} --target=x86_64-unknown-linux-gnu -std=c++20 -O2 -fPIC
+      -fno-exceptions -fno-strict-aliasing -Wall -Wextra -Werror ${ARGN} -I${PROJECT_SOURCE_DIR}
+      -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp -o ${name}.bc
+    DEPENDS ${name}.cpp schedule.hpp ${PROJECT_SOURCE_DIR}/core/compiler_protocol.hpp
+    VERBATIM)
+endfunction()
+add_bitcode(float_math -fno-slp-vectorize)
+# The schedulers are optimised only once a kernel's constants are known.
+add_bitcode(schedulers -Xclang -disable-llvm-passes)
+add_custom_target(crosswarp_cpu_bitcode DEPENDS float_math.bc schedulers.bc)
+add_dependencies(crosswarp_compiler crosswarp_cpu_bitcode)
+crosswarp_embed_files(crosswarp_compiler cpu_bitcode BASE ${CMAKE_CURRENT_BINARY_DIR}
+  FILES float_math.bc schedulers.bc)

@@ -16,10 +16,10 @@ using llvm::Value;
 
 BlockEmitter::BlockEmitter(WarpBuilder& builder, const ShapeAnalysis& shapes, llvm::Function& step,
                            llvm::ArrayRef<llvm::Type*> slots)
-    : builder_(builder), shapes_(shapes), suspended_(builder.make_cell(builder.getInt32Ty())) {
-  builder.CreateStore(builder.getInt32(0), suspended_);
-  for (llvm::Argument& parameter : builder.GetInsertBlock()->getParent()->args()) {
-    define(*step.getArg(parameter.getArgNo()), Lanes::uniform(&parameter));
+    : builder_(builder), shapes_(shapes), stop_(builder.make_cell(builder.getInt64Ty())) {
+  builder.CreateStore(builder.getInt64(0), stop_);
+  for (llvm::Argument& parameter : step.args()) {
+    define(parameter, Lanes::uniform(builder.parameter(parameter.getArgNo())));
   }
   llvm::Argument& lane = *step.getArg(step_lane);
   define(lane, {shapes.shape_of(lane), {builder.getInt32(0)}});
@@ -27,12 +27,12 @@ BlockEmitter::BlockEmitter(WarpBuilder& builder, const ShapeAnalysis& shapes, ll
   const llvm::DataLayout& layout = step.getDataLayout();
   for (const auto [slot, scalar] : llvm::enumerate(slots)) {
     auto& parts = slots_.emplace_back();
+    if (slot == resume_slot && shapes.keeps_step()) continue;
     for (llvm::Type* type : Lanes::part_types(shapes.shape_of_slot(slot), scalar)) {
       const llvm::Align alignment = std::min(cache_line, layout.getPrefTypeAlign(type));
       parts.push_back(
           {type, context_.reserve(layout.getTypeStoreSize(type), alignment), alignment});
     }
-    context_.size = std::max(context_.size, warp_resume_bytes);
   }
 }
 
@@ -45,12 +45,13 @@ void BlockEmitter::emit(llvm::BasicBlock& block, Value* mask) {
   const std::vector<AccessGroup> groups = find_access_groups(block);
   llvm::DenseMap<const Instruction*, const AccessGroup*> group_of;
   for (const AccessGroup& group : groups) {
-    // Only lanes that are at least a group apart gain by it.
+    // Only lanes that are at least a group apart gain by it, and a store must leave no gaps.
     const LaneShape address = shapes_.shape_of(*llvm::getLoadStorePointerOperand(group.place));
-    const std::uint64_t size =
-        block.getDataLayout().getTypeAllocSize(llvm::getLoadStoreType(group.place));
-    if (address.is_varying() ||
-        address.distance(1) != static_cast<std::int64_t>(size * group.members.size()))
+    const auto bytes = static_cast<std::int64_t>(
+        block.getDataLayout().getTypeAllocSize(llvm::getLoadStoreType(group.place)) *
+        group.members.size());
+    const std::int64_t most_bytes = llvm::isa<llvm::LoadInst>(group.place) ? 2 * bytes : bytes;
+    if (address.is_varying() || address.distance(1) < bytes || address.distance(1) > most_bytes)
       continue;
     if (!shapes_.shape_of(*group.place).is_varying() && !group.place->getType()->isVoidTy())
       continue;
@@ -120,7 +121,7 @@ void BlockEmitter::emit_instruction(Instruction& instruction, Value* mask) {
 }
 
 Value* BlockEmitter::address_of(const Part& part) {
-  Value* context = builder_.GetInsertBlock()->getParent()->getArg(step_context);
+  Value* context = builder_.parameter(step_context);
   return builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), context, part.offset);
 }
 
@@ -128,11 +129,26 @@ Lanes BlockEmitter::restore(unsigned slot) {
   Values values;
   for (const Part& part : slots_[slot])
     values.push_back(builder_.CreateAlignedLoad(part.type, address_of(part), part.alignment));
+  if (slot == resume_slot) {
+    // Lanes that may stop at different cuts keep their own pieces, and the warp has only 0 and 1.
+    Value* piece = builder_.parameter(step_parameter_count);
+    if (shapes_.keeps_step()) return Lanes::uniform(piece);
+    values[0] =
+        builder_.CreateSelect(builder_.CreateIsNull(piece),
+                              llvm::Constant::getNullValue(values[0]->getType()), values[0]);
+  }
   return Lanes::from_parts(shapes_.shape_of_slot(slot), values);
 }
 
 void BlockEmitter::save(unsigned slot, const Lanes& value, Value* mask) {
-  if (slot == resume_slot) builder_.CreateStore(builder_.bits_of(mask), suspended_);
+  if (slot == resume_slot) {
+    llvm::Type* wide = builder_.getInt64Ty();
+    Value* piece = shapes_.keeps_step() ? value.heads[0] : builder_.getInt32(1);
+    builder_.CreateStore(builder_.CreateOr(builder_.CreateShl(builder_.CreateZExt(piece, wide), 32),
+                                           builder_.CreateZExt(builder_.bits_of(mask), wide)),
+                         stop_);
+    if (shapes_.keeps_step()) return;
+  }
   Values values = builder_.reshape(value, shapes_.shape_of_slot(slot)).parts();
   if (!shapes_.keeps_step()) {
     // The other lanes have their own use for the slot.

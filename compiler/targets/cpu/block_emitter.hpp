@@ -26,8 +26,8 @@ class BlockEmitter {
   Lanes lanes_of(llvm::Value& value) const;
   void define(llvm::Value& value, Lanes lanes) { values_[&value] = std::move(lanes); }
 
-  /// The bits of the lanes that have stopped at a cut.
-  llvm::Value* suspended_lanes() { return builder_.CreateLoad(builder_.getInt32Ty(), suspended_); }
+  /// What the warp's function returns: which lanes have stopped at a cut, and at which.
+  llvm::Value* stop() { return builder_.CreateLoad(builder_.getInt64Ty(), stop_); }
   std::uint64_t context_bytes() const { return llvm::alignTo(context_.size, cache_line); }
 
  private:
@@ -48,7 +48,7 @@ class BlockEmitter {
   llvm::DenseMap<llvm::Value*, Lanes> values_;
   Layout context_;
   std::vector<llvm::SmallVector<Part>> slots_;
-  llvm::AllocaInst* suspended_;
+  llvm::AllocaInst* stop_;
 };
 
 }  // namespace crosswarp::compiler::cpu

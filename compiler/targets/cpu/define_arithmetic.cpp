@@ -61,6 +61,12 @@ Value* convert_saturating(Instruction& conversion, bool is_signed, unsigned bits
 Value* define(Instruction& instruction) {
   if (instruction.isIntDivRem())
     return divide_safely(llvm::cast<llvm::BinaryOperator>(instruction));
+  // Operands are disjoint only in live lanes, and a sum keeps the others in line with them.
+  if (const auto* bits = llvm::dyn_cast<llvm::PossiblyDisjointInst>(&instruction);
+      bits && bits->isDisjoint()) {
+    return llvm::IRBuilder<>(&instruction)
+        .CreateAdd(bits->getOperand(0), bits->getOperand(1), "", true, true);
+  }
   const unsigned bits = instruction.getType()->getScalarSizeInBits();
   if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
     // A GPU converts to 32 bits, and a narrower type takes the low ones.

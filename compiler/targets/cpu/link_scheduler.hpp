@@ -11,8 +11,9 @@ class Module;
 
 namespace crosswarp::compiler::cpu {
 
-/// Links in the scheduler of this name from schedulers.cpp, and makes it the module's only external
-/// function, named `entry`. The module takes on the CPU's triple and data layout.
+/// Links in the scheduler of this name from schedulers.cpp, and inlines the step function into
+/// it. It is then the module's only external function, named `entry`. The module takes on the CPU's
+/// triple and data layout.
 void link_scheduler(llvm::Module& module, llvm::StringRef name, const Plan& plan,
                     llvm::StringRef entry);
 

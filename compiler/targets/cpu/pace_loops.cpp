@@ -1,8 +1,9 @@
-// Lets a block's warps go through a grid-stride loop together.
+// Lets a block's warps go through a loop together that strides by the grid or by the block.
 #include "compiler/targets/cpu/pace_loops.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -39,19 +40,34 @@ bool comes_from_launch(const Value& value, const StepFunction& step, unsigned de
              [&](const Value* operand) { return comes_from_launch(*operand, step, depth + 1); });
 }
 
-bool strides_by_grid(const llvm::Loop& loop, const StepFunction& step,
-                     const ShapeAnalysis& shapes) {
-  return llvm::any_of(loop.getHeader()->phis(), [&](const llvm::PHINode& index) {
-    const LaneShape shape = shapes.shape_of(index);
-    return !shape.is_varying() && !shape.is_uniform() &&
-           comes_from_launch(*index.getIncomingValueForBlock(loop.getLoopLatch()), step);
-  });
+bool adds_block_size(const Value& value, const StepFunction& step) {
+  namespace pattern = llvm::PatternMatch;
+  return pattern::match(&value,
+                        pattern::m_Add(pattern::m_Value(), pattern::m_SpecificInt(*step.threads)));
+}
+
+/// Whether the warps of a block share each round's stretch of global memory.
+bool strides_together(const llvm::Loop& loop, const StepFunction& step,
+                      const ShapeAnalysis& shapes) {
+  const auto touches_global_memory = [](const BasicBlock* block) {
+    return llvm::any_of(*block, [](const Instruction& instruction) {
+      const Value* address = llvm::getLoadStorePointerOperand(&instruction);
+      return address && address->getType()->getPointerAddressSpace() != shared_space;
+    });
+  };
+  return llvm::any_of(loop.blocks(), touches_global_memory) &&
+         llvm::any_of(loop.getHeader()->phis(), [&](const llvm::PHINode& index) {
+           const LaneShape shape = shapes.shape_of(index);
+           const Value& next = *index.getIncomingValueForBlock(loop.getLoopLatch());
+           return !shape.is_varying() && !shape.is_uniform() &&
+                  (comes_from_launch(next, step) || adds_block_size(next, step));
+         });
 }
 
 std::optional<StridedLoop> match(const llvm::Loop& loop, const StepFunction& step,
                                  const ShapeAnalysis& shapes) {
   if (loop.getExitingBlock() != loop.getLoopLatch() || !loop.isInnermost() ||
-      !strides_by_grid(loop, step, shapes)) {
+      !strides_together(loop, step, shapes)) {
     return std::nullopt;
   }
   std::size_t size = 0;

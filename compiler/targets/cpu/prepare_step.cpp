@@ -12,9 +12,18 @@
 #include "compiler/targets/cpu/define_arithmetic.hpp"
 #include "compiler/targets/cpu/private_arrays.hpp"
 #include "compiler/targets/cpu/split_vectors.hpp"
+#include "embedded/cpu_bitcode.hpp"
 
 namespace crosswarp::compiler::cpu {
 namespace {
+
+/// Fast forms become the exact ones.
+std::string name_in_float_math(const llvm::Function& declaration) {
+  llvm::StringRef name = declaration.getName();
+  if (!name.consume_front(math_prefix)) return "";
+  name.consume_front("native_");
+  return "cw_" + name.str();
+}
 
 void refuse_foreign_code(const llvm::Function& kernel) {
   for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
@@ -41,6 +50,7 @@ void narrow_fences(llvm::Function& kernel) {
 
 StepFunction prepare_step(llvm::Function& kernel, const protocol::BuildRequest& request) {
   llvm::Module& module = *kernel.getParent();
+  link_library(module, embedded::cpu_bitcode().at("float_math.bc"), name_in_float_math);
   link_math(module);
   refuse_foreign_code(kernel);
   split_vectors(kernel);

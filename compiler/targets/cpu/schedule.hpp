@@ -5,14 +5,15 @@
 
 namespace crosswarp::compiler::cpu {
 
-/// The parameters of a step function, in order. Five pointers come first, then 32-bit numbers. In
-/// a function that steps a whole warp, the last is the mask of its live lanes.
+/// The parameters of a step function, in order. Five pointers come first, then 32-bit numbers. A
+/// function that steps a whole warp takes the mask of its live lanes for `step_lane`, and then the
+/// piece to run. It returns the lanes that stopped at a cut, and in the high half their next piece.
 enum StepParameter : std::uint8_t {
   step_launch,
   step_arguments,
   step_arena,
   step_dynamic_shared,
-  step_context,  ///< What the warp or thread keeps between steps. It starts with the resume slot.
+  step_context,  ///< What the warp or thread keeps between steps.
   step_block_x,
   step_block_y,
   step_block_z,
@@ -26,6 +27,7 @@ struct Plan {
   std::uint64_t threads;  ///< Zero if the launch decides.
   std::uint64_t cuts;
   std::uint64_t barriers;  ///< The cuts after these only give other warps a turn.
+  std::uint64_t counts_votes;
   std::uint64_t contexts_offset;
   std::uint64_t context_bytes;
   std::uint64_t arena_bytes;
@@ -36,9 +38,6 @@ struct Votes {
   std::uint32_t counted;   ///< At the barrier that was passed last.
   std::uint32_t counting;  ///< For the barrier ahead.
 };
-
-/// The bytes at the start of a warp's context: a resume point for each lane.
-inline constexpr std::uint64_t warp_resume_bytes = 128;
 
 /// Why a thread that runs alone has stopped.
 enum class Wait : std::uint32_t {

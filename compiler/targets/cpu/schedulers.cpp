@@ -12,10 +12,11 @@ using namespace crosswarp::compiler::cpu;
 
 extern "C" {
 extern const Plan cw_plan;
-/// Returns the lanes that stopped at a cut.
-uint32_t cw_step_warp(const CpuLaunch* launch, const void* arguments, char* arena,
+uint64_t cw_step_warp(const CpuLaunch* launch, const void* arguments, char* arena,
                       char* dynamic_shared, char* context, uint32_t x, uint32_t y, uint32_t z,
-                      uint32_t warp, uint32_t lanes);
+                      uint32_t warp, uint32_t lanes, uint32_t piece);
+/// Calls cw_sweep, in a copy that holds only that piece.
+void cw_sweep_piece(void* sweep, uint32_t piece);
 void cw_step_thread(const CpuLaunch* launch, const void* arguments, char* arena,
                     char* dynamic_shared, char* context, uint32_t x, uint32_t y, uint32_t z,
                     uint32_t warp, uint32_t lane);
@@ -38,11 +39,12 @@ struct Block {
     return arena + cw_plan.contexts_offset + index * cw_plan.context_bytes;
   }
   template <auto function>
-  auto step(char* context, uint32_t warp, uint32_t lane) const {
-    return function(launch, arguments, arena, arena + cw_plan.arena_bytes, context, x, y, z, warp,
-                    lane);
+  auto step(char* context, auto... rest) const {
+    return function(launch, arguments, arena, arena + cw_plan.arena_bytes, context, x, y, z,
+                    rest...);
   }
   void pass_barrier() const {
+    if (cw_plan.counts_votes == 0) return;
     auto* votes = reinterpret_cast<Votes*>(arena);
     *votes = {.counted = votes->counting, .counting = 0};
   }
@@ -61,7 +63,7 @@ void for_each_block(const CpuLaunch* launch, uint64_t first, uint64_t last, char
               static_cast<uint32_t>(first / width % height),
               static_cast<uint32_t>(first / width / height)};
   for (uint64_t index = first; index < last; ++index) {
-    if (cw_plan.cuts != 0) *reinterpret_cast<Votes*>(arena) = {};
+    if (cw_plan.counts_votes != 0) *reinterpret_cast<Votes*>(arena) = {};
     run(block);
     if (++block.x < width) continue;
     block.x = 0;
@@ -71,33 +73,59 @@ void for_each_block(const CpuLaunch* launch, uint64_t first, uint64_t last, char
   }
 }
 
-void run_warps(const Block& block) {
-  uint32_t live[32];
-  for (uint32_t warp = 0; cw_plan.cuts != 0 && warp < block.warps(); ++warp) {
-    live[warp] = block.lanes_of(warp);
-    __builtin_memset(block.context(warp), 0, warp_resume_bytes);
+/// One run of one piece, by the warps that are at it.
+struct Sweep {
+  const Block& block;
+  uint32_t group;    ///< A bit for each of those warps.
+  uint32_t* lanes;   ///< Each warp's live lanes.
+  uint32_t* pieces;  ///< Where each warp goes on; zero once it has finished.
+  /// The bits that some, and that all, of the group's next pieces have.
+  uint32_t some = 0;
+  uint32_t all = ~0U;
+};
+
+/// The warps among `warps` whose next piece passes a test.
+uint32_t select_warps(uint32_t warps, const uint32_t* pieces, auto test) {
+  uint32_t chosen = 0;
+  for (; warps != 0; warps &= warps - 1) {
+    if (test(pieces[__builtin_ctz(warps)])) chosen |= warps & -warps;
   }
-  const uint32_t everyone = ~0U >> (32 - block.warps());
-  uint32_t ready = everyone;
-  uint32_t at_barrier = 0;
-  do {
+  return chosen;
+}
+
+void run_warps(const Block& block) {
+  if (cw_plan.cuts == 0) {
+#pragma nounroll
     for (uint32_t warp = 0; warp < block.warps(); ++warp) {
-      if (cw_plan.cuts != 0 && (ready >> warp & 1) == 0) continue;
-      char* context = block.context(warp);
-      const uint32_t lanes = cw_plan.cuts != 0 ? live[warp] : block.lanes_of(warp);
-      live[warp] = block.step<cw_step_warp>(context, warp, lanes);
-      const bool took_turn = cw_plan.cuts > cw_plan.barriers && live[warp] != 0 &&
-                             *reinterpret_cast<uint32_t*>(context) > cw_plan.barriers;
-      if (took_turn) continue;
-      ready &= ~(1U << warp);
-      if (live[warp] != 0) at_barrier |= 1U << warp;
+      block.step<cw_step_warp>(nullptr, warp, block.lanes_of(warp), 0);
     }
-    if (cw_plan.cuts == 0) return;
-    if (ready != 0) continue;
-    block.pass_barrier();
-    ready = at_barrier;
-    at_barrier = 0;
-  } while (ready != 0);
+    return;
+  }
+  uint32_t lanes[32];
+  uint32_t pieces[32];
+  for (uint32_t warp = 0; warp < block.warps(); ++warp) lanes[warp] = block.lanes_of(warp);
+  uint32_t alive = ~0U >> (32 - block.warps());
+  uint32_t ready = alive;  // Not waiting at a barrier.
+  uint32_t group = alive;
+  for (uint32_t piece = 0;;) {
+    Sweep sweep{block, group, lanes, pieces};
+    cw_sweep_piece(&sweep, piece);
+    if (group == alive && sweep.some == sweep.all) [[likely]] {
+      piece = sweep.all;
+      if (piece == 0) return;
+      if (piece <= cw_plan.barriers) block.pass_barrier();
+      continue;
+    }
+    alive &= ~select_warps(group, pieces, [](uint32_t next) { return next == 0; });
+    if (alive == 0) return;
+    ready &= ~select_warps(group, pieces, [](uint32_t next) { return next <= cw_plan.barriers; });
+    if (ready == 0) {
+      block.pass_barrier();
+      ready = alive;
+    }
+    piece = pieces[__builtin_ctz(ready)];
+    group = select_warps(ready, pieces, [=](uint32_t next) { return next == piece; });
+  }
 }
 
 /// A warp whose threads run one at a time, and meet at warp operations.
@@ -224,6 +252,20 @@ void run_threads(const Block& block) {
 }
 
 }  // namespace
+
+extern "C" void cw_sweep(Sweep& sweep, uint32_t piece) {
+  const Block& block = sweep.block;
+  for (uint32_t warp = 0; warp < block.warps(); ++warp) {
+    if ((sweep.group >> warp & 1) == 0) continue;
+    const uint64_t stop =
+        block.step<cw_step_warp>(block.context(warp), warp, sweep.lanes[warp], piece);
+    const auto next = static_cast<uint32_t>(stop >> 32);
+    sweep.lanes[warp] = static_cast<uint32_t>(stop);
+    sweep.pieces[warp] = next;
+    sweep.some |= next;
+    sweep.all &= next;
+  }
+}
 
 extern "C" void cw_run_warps(const CpuLaunch* __restrict launch, uint64_t first, uint64_t last,
                              char* __restrict arena) {

@@ -191,10 +191,6 @@ Rule by_opcode(const Instruction& instruction, Operands operands, unsigned bits)
       }
       return std::nullopt;
     case Instruction::Or:
-      if (llvm::cast<llvm::PossiblyDisjointInst>(instruction).isDisjoint()) {
-        return DerivedShape{add_scaled(a, b, 1, bits)};
-      }
-      [[fallthrough]];
     case Instruction::And:
     case Instruction::Xor:
       if (instruction.getOpcode() == Instruction::Xor &&

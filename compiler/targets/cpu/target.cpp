@@ -7,6 +7,7 @@
 #include "compiler/failure.hpp"
 #include "compiler/passes/machine_code.hpp"
 #include "compiler/passes/run_passes.hpp"
+#include "compiler/targets/cpu/carry_masks.hpp"
 #include "compiler/targets/cpu/executors.hpp"
 #include "compiler/targets/cpu/link_scheduler.hpp"
 #include "compiler/targets/cpu/lock_step.hpp"
@@ -46,15 +47,11 @@ void choose_machine(llvm::Module& module, const Architecture& architecture) {
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setNotConvergent();
-    function.removeFnAttr("target-features");
     function.addFnAttr("target-cpu", architecture.name);
     function.addFnAttr("tune-cpu", architecture.tuning);
     function.addFnAttr("prefer-vector-width", std::to_string(architecture.vector_bits));
     function.addFnAttr("min-legal-vector-width", std::to_string(architecture.vector_bits));
     function.addFnAttr("probe-stack", "inline-asm");
-    if (function.hasInternalLinkage() && !function.hasFnAttribute(llvm::Attribute::NoInline)) {
-      function.addFnAttr(llvm::Attribute::AlwaysInline);
-    }
   }
 }
 
@@ -82,19 +79,19 @@ protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
   code.static_shared_bytes = step.static_shared_bytes;
   code.uses_dynamic_shared = step.uses_dynamic_shared;
   link_scheduler(module, executor.scheduler,
-                 {step.threads.value_or(0), executor.cuts, executor.barriers, contexts_offset,
-                  executor.context_bytes, code.arena_bytes},
+                 {step.threads.value_or(0), executor.cuts, executor.barriers, step.counts_votes,
+                  contexts_offset, executor.context_bytes, code.arena_bytes},
                  code.entry);
 
   choose_machine(module, architecture);
   const std::unique_ptr<llvm::TargetMachine> machine =
       make_target_machine(module.getTargetTriple(), architecture.name);
   run_passes(module,
-             "globaldce,function(sroa,instsimplify,simplifycfg),always-inline,globaldce,"
              "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,"
-             "early-cse<memssa>,loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>,adce,"
-             "simplifycfg)",
+             "early-cse<memssa>,loop-mssa(loop-rotate,licm),loop(loop-unroll-full),"
+             "instcombine<no-verify-fixpoint>,early-cse<memssa>,adce,simplifycfg)",
              machine.get());
+  if (architecture.vector_bits == 128) carry_masks_as_bytes(*module.getFunction(code.entry));
   code.code = link_shared_object(emit_code(module, *machine, llvm::CodeGenFileType::ObjectFile));
   return code;
 }

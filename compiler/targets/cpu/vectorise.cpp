@@ -25,6 +25,8 @@ using llvm::Value;
 /// Copies for full masks may add this many instructions, beside twice the function's own.
 constexpr std::size_t copy_allowance = 200;
 constexpr std::size_t largest_copy = 2000;
+/// Blending this many results in every round of a loop costs less than a mispredicted branch.
+constexpr unsigned most_blends_without_branch = 2;
 
 class Vectoriser {
  public:
@@ -223,7 +225,8 @@ class Vectoriser {
       Value* lanes = builder_.restrict_mask(mask, wanted);
       // Most rounds of a loop see no lane leave, and need not blend its results.
       const llvm::Loop* loop = control_.loops().getLoopFor(&from);
-      const bool leaves = loop && !loop->contains(to) && !to->phis().empty();
+      const bool leaves = loop && !loop->contains(to) &&
+                          llvm::hasNItemsOrMore(to->phis(), most_blends_without_branch + 1);
       builder_.when(leaves ? builder_.any(lanes) : builder_.getTrue(),
                     [&, to = to] { take_edge(from, *to, lanes); });
     }
@@ -286,8 +289,9 @@ std::uint64_t vectorise(const StepFunction& step, const ShapeAnalysis& shapes,
                         llvm::ArrayRef<llvm::Type*> slots, unsigned vector_bits) {
   llvm::Function& thread = *step.function;
   llvm::LLVMContext& context = thread.getContext();
-  auto* type = llvm::FunctionType::get(llvm::Type::getInt32Ty(context),
-                                       thread.getFunctionType()->params(), false);
+  auto parameters = llvm::to_vector(thread.getFunctionType()->params());
+  parameters.push_back(llvm::Type::getInt32Ty(context));
+  auto* type = llvm::FunctionType::get(llvm::Type::getInt64Ty(context), parameters, false);
   auto* warp = llvm::Function::Create(type, llvm::Function::ExternalLinkage, "cw_step_warp",
                                       thread.getParent());
   warp->setAttributes(thread.getAttributes());
@@ -305,7 +309,7 @@ std::uint64_t vectorise(const StepFunction& step, const ShapeAnalysis& shapes,
   };
   builder.branch(
       is_full, [&] { return emit_under(builder.full_mask()); }, [&] { return emit_under(mask); });
-  builder.CreateRet(emitter.suspended_lanes());
+  builder.CreateRet(emitter.stop());
   llvm::removeUnreachableBlocks(*warp);
   return emitter.context_bytes();
 }

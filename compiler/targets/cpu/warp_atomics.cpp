@@ -3,6 +3,8 @@
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "compiler/targets/cpu/lane_loop.hpp"
+
 namespace crosswarp::compiler::cpu {
 namespace {
 
@@ -28,41 +30,11 @@ Value* apply(WarpBuilder& builder, const llvm::Instruction& atomic, llvm::ArrayR
   return builder.CreateExtractValue(copy, 0);
 }
 
-Value* for_each_lane(WarpBuilder& builder, const llvm::Instruction& atomic,
-                     llvm::ArrayRef<Lanes> operands, Value* mask, bool is_private) {
-  Values cells;
-  for (const Lanes& operand : operands) {
-    Value* vector = operand.shape.is_uniform() ? nullptr : builder.vector_of(operand);
-    cells.push_back(vector ? builder.make_cell(vector->getType()) : nullptr);
-    if (vector) builder.CreateAlignedStore(vector, cells.back(), llvm::Align(16));
-  }
-  llvm::Type* type = atomic.getOperand(1)->getType();
-  Value* results = builder.make_cell(warp_type(type));
-  Value* live = builder.bits_of(mask);
-
-  llvm::BasicBlock* before = builder.GetInsertBlock();
-  llvm::BasicBlock* loop = builder.make_block("each_lane");
-  builder.CreateBr(loop);
-  builder.SetInsertPoint(loop);
-  llvm::PHINode* waiting = builder.CreatePHI(builder.getInt32Ty(), 2);
-  Value* lane = builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, waiting, builder.getTrue());
-  Values scalars;
-  for (const auto [index, cell] : llvm::enumerate(cells)) {
-    llvm::Type* scalar =
-        cell ? llvm::cast<llvm::AllocaInst>(cell)->getAllocatedType()->getScalarType() : nullptr;
-    scalars.push_back(cell ? builder.CreateLoad(scalar, builder.CreateGEP(scalar, cell, lane))
-                           : operands[index].heads[0]);
-  }
-  builder.CreateStore(apply(builder, atomic, scalars, is_private),
-                      builder.CreateGEP(type, results, lane));
-  Value* rest = builder.CreateAnd(waiting, builder.CreateSub(waiting, builder.getInt32(1)));
-  waiting->addIncoming(live, before);
-  waiting->addIncoming(rest, loop);
-
-  llvm::BasicBlock* after = builder.make_block("lanes_done");
-  builder.CreateCondBr(builder.CreateIsNotNull(rest), loop, after);
-  builder.SetInsertPoint(after);
-  return builder.CreateAlignedLoad(warp_type(type), results, llvm::Align(16));
+Value* apply_each(WarpBuilder& builder, const llvm::Instruction& atomic,
+                  llvm::ArrayRef<Lanes> operands, Value* mask, bool is_private) {
+  return for_each_lane(builder, operands, mask, [&](llvm::ArrayRef<Value*> scalars) {
+    return apply(builder, atomic, scalars, is_private);
+  });
 }
 
 /// The one operand that has the effect of all live lanes' operands; null if there is none.
@@ -108,7 +80,7 @@ Value* emit_atomic(WarpBuilder& builder, const llvm::Instruction& atomic,
   const bool is_private = atomic.getOperand(0)->getType()->getPointerAddressSpace() == shared_space;
   const auto* update = llvm::dyn_cast<AtomicRMWInst>(&atomic);
   if (!update) {
-    Value* seen = for_each_lane(builder, atomic, operands, mask, is_private);
+    Value* seen = apply_each(builder, atomic, operands, mask, is_private);
     Value* result =
         builder.CreateInsertValue(llvm::PoisonValue::get(warp_type(atomic.getType())), seen, 0);
     return builder.CreateInsertValue(result,
@@ -118,13 +90,13 @@ Value* emit_atomic(WarpBuilder& builder, const llvm::Instruction& atomic,
   Value* combined = operands[0].shape.is_uniform()
                         ? combine_operands(builder, *update, operands[1], mask)
                         : nullptr;
-  if (!combined) return for_each_lane(builder, atomic, operands, mask, is_private);
+  if (!combined) return apply_each(builder, atomic, operands, mask, is_private);
   Value* old = apply(builder, atomic, {operands[0].heads[0], combined}, is_private);
   if (atomic.use_empty()) return llvm::PoisonValue::get(warp_type(atomic.getType()));
   // The lanes learn what they would have seen by going through it again, on a copy.
   Value* copy = builder.make_cell(old->getType());
   builder.CreateStore(old, copy);
-  return for_each_lane(builder, atomic, {Lanes::uniform(copy), operands[1]}, mask, true);
+  return apply_each(builder, atomic, {Lanes::uniform(copy), operands[1]}, mask, true);
 }
 
 }  // namespace crosswarp::compiler::cpu

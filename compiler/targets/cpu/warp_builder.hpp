@@ -41,6 +41,7 @@ class WarpBuilder : public llvm::IRBuilder<> {
       : IRBuilder(block), vector_bits_(vector_bits) {}
 
   unsigned vector_bits() const { return vector_bits_; }
+  llvm::Value* parameter(unsigned index) { return GetInsertBlock()->getParent()->getArg(index); }
 
   /// For a guarded value, this is right only while it is intact.
   llvm::Value* lane_of(const Lanes& value, unsigned lane);

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "compiler/targets/cpu/lane_loop.hpp"
 #include "compiler/targets/cpu/schedule.hpp"
 
 namespace crosswarp::compiler::cpu {
@@ -88,20 +89,27 @@ Value* element_mask(WarpBuilder& builder, const WarpAccess& access, const Segmen
   return result;
 }
 
-Values load_segments(WarpBuilder& builder, const WarpAccess& access,
-                     const std::vector<Segment>& segments) {
-  // Between two live lanes memory is mapped, and the arena has a margin.
+/// Between two live lanes memory is mapped, and the arena has a margin.
+bool is_mapped(WarpBuilder& builder, const WarpAccess& access,
+               const std::vector<Segment>& segments) {
   const bool in_arena =
       access.address.heads[0]->getType()->getPointerAddressSpace() == shared_space;
-  const bool is_mapped = builder.is_full(access.mask) || (in_arena && segments.size() == 1);
+  return builder.is_full(access.mask) || (in_arena && segments.size() == 1);
+}
 
+Values load_segments(WarpBuilder& builder, const WarpAccess& access,
+                     const std::vector<Segment>& segments) {
+  const bool needs_no_mask = is_mapped(builder, access, segments);
   Values results(access.fields);
-  for (const Segment& segment : segments) {
+  for (Segment segment : segments) {
+    // An aligned word is mapped as a whole, and a round length spares LLVM a ragged tail.
+    const std::uint64_t word = access.alignment.value() / element_alignment(access).value();
+    if (needs_no_mask) segment.length += llvm::alignTo(access.fields, word) - access.fields;
     auto* type = llvm::FixedVectorType::get(access.element, segment.length);
     Value* start = builder.lane_of(access.address, segment.lowest_lane());
     const llvm::Align alignment = element_alignment(access);
     Value* stretch = nullptr;
-    if (is_mapped) {
+    if (needs_no_mask) {
       stretch = builder.CreateAlignedLoad(type, start, alignment);
     } else {
       stretch =
@@ -150,10 +158,67 @@ Value* concatenate(WarpBuilder& builder, llvm::ArrayRef<Value*> vectors) {
   return level[0];
 }
 
-Value* field_addresses(WarpBuilder& builder, const WarpAccess& access, unsigned field) {
-  Value* addresses = builder.vector_of(access.address);
-  return field == 0 ? addresses
-                    : builder.CreateGEP(access.element, addresses, builder.getInt64(field));
+/// What the machine has instructions for. LLVM would spell the rest out with a branch for each
+/// lane, which is slow to run and slower to compile.
+struct Instructions {
+  bool masked;
+  bool gather;
+  bool scatter;
+};
+
+Instructions instructions_for(const WarpBuilder& builder, const llvm::Type& element) {
+  const bool is_wide = element.isPointerTy() || element.getScalarSizeInBits() >= 32;
+  const bool has_avx2 = is_wide && builder.vector_bits() >= 256;
+  const bool has_avx512 = builder.vector_bits() >= 512;
+  return {has_avx2 || has_avx512, has_avx2, is_wide && has_avx512};
+}
+
+Value* field_address(WarpBuilder& builder, const WarpAccess& access, Value* first, unsigned field) {
+  return field == 0 ? first : builder.CreateGEP(access.element, first, builder.getInt64(field));
+}
+
+/// Under a full mask LLVM needs no branches, and its code is the faster if `is_hot`.
+Values gather(WarpBuilder& builder, const WarpAccess& access, bool is_hot) {
+  const bool as_vector =
+      instructions_for(builder, *access.element).gather || (is_hot && builder.is_full(access.mask));
+  llvm::Type* type = warp_type(access.element);
+  Values results;
+  for (unsigned field = 0; field < access.fields; ++field) {
+    const auto load = [&](llvm::ArrayRef<Value*> lane) -> Value* {
+      return builder.CreateAlignedLoad(access.element,
+                                       field_address(builder, access, lane[0], field),
+                                       element_alignment(access));
+    };
+    results.push_back(
+        as_vector
+            ? builder.CreateMaskedGather(
+                  type, field_address(builder, access, builder.vector_of(access.address), field),
+                  element_alignment(access), access.mask, llvm::Constant::getNullValue(type))
+            : for_each_lane(builder, access.address, access.mask, load));
+  }
+  return results;
+}
+
+void scatter(WarpBuilder& builder, const WarpAccess& access, llvm::ArrayRef<Value*> vectors,
+             bool is_hot) {
+  if (instructions_for(builder, *access.element).scatter ||
+      (is_hot && builder.is_full(access.mask))) {
+    for (const auto [field, vector] : llvm::enumerate(vectors)) {
+      builder.CreateMaskedScatter(
+          vector, field_address(builder, access, builder.vector_of(access.address), field),
+          element_alignment(access), access.mask);
+    }
+    return;
+  }
+  llvm::SmallVector<Lanes, 2> operands{access.address};
+  llvm::append_range(operands, llvm::map_range(vectors, Lanes::varying));
+  for_each_lane(builder, operands, access.mask, [&](llvm::ArrayRef<Value*> lane) -> Value* {
+    for (unsigned field = 0; field < access.fields; ++field) {
+      builder.CreateAlignedStore(lane[1 + field], field_address(builder, access, lane[0], field),
+                                 element_alignment(access));
+    }
+    return nullptr;
+  });
 }
 
 Value* is_intact(WarpBuilder& builder, const Lanes& address) {
@@ -163,36 +228,26 @@ Value* is_intact(WarpBuilder& builder, const Lanes& address) {
 }  // namespace
 
 Values load_vectors(WarpBuilder& builder, const WarpAccess& access) {
-  const auto gather = [&] {
-    Values results;
-    llvm::Type* type = warp_type(access.element);
-    for (unsigned field = 0; field < access.fields; ++field) {
-      results.push_back(builder.CreateMaskedGather(type, field_addresses(builder, access, field),
-                                                   element_alignment(access), access.mask,
-                                                   llvm::Constant::getNullValue(type)));
-    }
-    return results;
-  };
   const std::vector<Segment> segments = find_segments(builder, access);
-  if (segments.empty()) return gather();
+  if (segments.empty() || !(is_mapped(builder, access, segments) ||
+                            instructions_for(builder, *access.element).masked)) {
+    return gather(builder, access, true);
+  }
   return builder.branch(
       is_intact(builder, access.address), [&] { return load_segments(builder, access, segments); },
-      gather, true);
+      [&] { return gather(builder, access, false); }, true);
 }
 
 void store_vectors(WarpBuilder& builder, const WarpAccess& access, llvm::ArrayRef<Value*> vectors) {
-  const auto scatter = [&] {
-    for (const auto [field, vector] : llvm::enumerate(vectors)) {
-      builder.CreateMaskedScatter(vector, field_addresses(builder, access, field),
-                                  element_alignment(access), access.mask);
-    }
-    return Values();
-  };
   const std::vector<Segment> segments = find_segments(builder, access);
+  const bool is_full = builder.is_full(access.mask);
   std::vector<Picks> sources;
   for (const Segment& segment : segments) {
-    if (auto found = find_sources(access, segment, builder.is_full(access.mask)))
-      sources.push_back(std::move(*found));
+    if (auto found = find_sources(access, segment, is_full)) sources.push_back(std::move(*found));
+  }
+  if (segments.empty() || sources.size() != segments.size() ||
+      !(is_full || instructions_for(builder, *access.element).masked)) {
+    return scatter(builder, access, vectors, true);
   }
   const auto store_segments = [&] {
     Value* fields = concatenate(builder, vectors);
@@ -203,9 +258,9 @@ void store_vectors(WarpBuilder& builder, const WarpAccess& access, llvm::ArrayRe
     }
     return Values();
   };
-  const bool is_dense = !segments.empty() && sources.size() == segments.size();
-  builder.branch(is_dense ? is_intact(builder, access.address) : builder.getFalse(), store_segments,
-                 scatter, true);
+  builder.branch(
+      is_intact(builder, access.address), store_segments,
+      [&] { return scatter(builder, access, vectors, false), Values(); }, true);
 }
 
 Lanes load_by_runs(WarpBuilder& builder, const llvm::LoadInst& load, const Lanes& address,
@@ -218,7 +273,7 @@ Lanes load_by_runs(WarpBuilder& builder, const llvm::LoadInst& load, const Lanes
       std::uint32_t run = 0;
       for (unsigned lane = head; lane < warp_size && shape.head_of(lane) == head; ++lane)
         run |= 1U << lane;
-      Value* arena = builder.GetInsertBlock()->getParent()->getArg(step_arena);
+      Value* arena = builder.parameter(step_arena);
       pointer = builder.CreateSelect(
           builder.CreateIsNotNull(builder.CreateAnd(builder.bits_of(mask), run)), pointer,
           builder.CreateAddrSpaceCast(arena, pointer->getType()));

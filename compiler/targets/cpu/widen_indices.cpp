@@ -44,20 +44,16 @@ class Widener {
     if (!may_wrap || !is_exact(*instruction)) {
       return widened_[value] = builder.CreateIntCast(value, wide_, is_signed_);
     }
-    const unsigned opcode = instruction->getOpcode() == Instruction::Or ? unsigned{Instruction::Add}
-                                                                        : instruction->getOpcode();
     Value* left = widen(instruction->getOperand(0));
     Value* right = widen(instruction->getOperand(1));
     // The way through the operands may have led back here, by a phi.
     if (Value* known = widened_.lookup(value)) return known;
-    return widened_[value] =
-               builder.CreateBinOp(static_cast<Instruction::BinaryOps>(opcode), left, right);
+    return widened_[value] = builder.CreateBinOp(
+               llvm::cast<llvm::BinaryOperator>(value)->getOpcode(), left, right);
   }
 
  private:
   bool is_exact(const Instruction& instruction) const {
-    if (const auto* disjoint = llvm::dyn_cast<llvm::PossiblyDisjointInst>(&instruction))
-      return disjoint->isDisjoint();
     if (!llvm::isa<llvm::OverflowingBinaryOperator>(instruction)) return false;
     return is_signed_ ? instruction.hasNoSignedWrap() : instruction.hasNoUnsignedWrap();
   }

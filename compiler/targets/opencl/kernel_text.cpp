@@ -70,9 +70,9 @@ std::string aligned_words(std::uint64_t size, llvm::Align alignment) {
   return types.at(log) + (" words[" + std::to_string(size >> log) + "]");
 }
 
-class Writer {
+class KernelWriter {
  public:
-  Writer(llvm::Function& kernel, const KernelPlan& plan)
+  KernelWriter(llvm::Function& kernel, const KernelPlan& plan)
       : kernel_(kernel),
         plan_(plan),
         layout_(kernel.getDataLayout()),
@@ -239,7 +239,7 @@ class Writer {
 }  // namespace
 
 protocol::KernelCode write_kernel(llvm::Function& kernel, const KernelPlan& plan) {
-  return Writer(kernel, plan).run();
+  return KernelWriter(kernel, plan).run();
 }
 
 }  // namespace crosswarp::compiler::opencl

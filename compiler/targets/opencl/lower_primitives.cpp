@@ -13,9 +13,9 @@ namespace {
 using llvm::Value;
 using protocol::OpenclFlavour;
 
-class Lowering {
+class PrimitiveLowering {
  public:
-  Lowering(llvm::Function& kernel, const KernelPlan& plan)
+  PrimitiveLowering(llvm::Function& kernel, const KernelPlan& plan)
       : module_(*kernel.getParent()), plan_(plan), builder_(kernel.getContext()) {}
 
   void replace(llvm::Instruction& instruction) {
@@ -148,7 +148,7 @@ class Lowering {
 }  // namespace
 
 void lower_primitives(llvm::Function& kernel, const KernelPlan& plan) {
-  Lowering lowering(kernel, plan);
+  PrimitiveLowering lowering(kernel, plan);
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
     lowering.replace(instruction);
   }

@@ -23,7 +23,7 @@ namespace {
 
 using llvm::Instruction;
 using llvm::Value;
-using Builder = llvm::IRBuilder<llvm::NoFolder>;
+using PlainBuilder = llvm::IRBuilder<llvm::NoFolder>;
 
 /// A set of address spaces, in which `generic_space` stands for the null pointer.
 using Spaces = unsigned;
@@ -52,7 +52,7 @@ std::vector<Instruction*> instructions_of(llvm::Function& kernel) {
 }
 
 void move_as_integer(Instruction& access) {
-  Builder builder(&access);
+  PlainBuilder builder(&access);
   if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) {
     store->setOperand(0, builder.CreatePtrToInt(store->getValueOperand(), builder.getInt64Ty()));
     return;
@@ -105,7 +105,7 @@ class Placer {
     for (llvm::GlobalVariable& data : kernel_.getParent()->globals()) {
       spaces_[&data] = only(space_of(data) == shared_space ? shared_space : constant_space);
     }
-    Builder builder(&kernel_.getEntryBlock().front());
+    PlainBuilder builder(&kernel_.getEntryBlock().front());
     for (llvm::Argument& argument : kernel_.args()) {
       if (!is_pointer(argument)) continue;
       // An argument's type is fixed, so a cast stands in for it.
@@ -186,7 +186,7 @@ class Placer {
   }
 
   static Value* convert(Value* pointer, unsigned space, Instruction* before) {
-    Builder builder(before);
+    PlainBuilder builder(before);
     llvm::PointerType* type = builder.getPtrTy(space);
     if (llvm::isa<llvm::ConstantData>(pointer)) return llvm::ConstantPointerNull::get(type);
     if (space_of(*pointer) == space) return pointer;
@@ -251,7 +251,7 @@ class Placer {
     while (!llvm::has_single_bit(spaces)) {
       const unsigned space = llvm::Log2_32(spaces);
       spaces &= ~only(space);
-      Builder builder(&access);
+      PlainBuilder builder(&access);
       Value* has_tag = call_c(builder, builder.getInt1Ty(), "cw_is_" + space_name(space) + "($0)",
                               pointer, Purity::pure);
       Instruction* then = nullptr;

@@ -40,9 +40,9 @@ std::string assembly_literal(llvm::StringRef text) {
   return literal + "\"";
 }
 
-class Writer {
+class StatementWriter {
  public:
-  Writer(llvm::Function& function, Expressions& expressions)
+  StatementWriter(llvm::Function& function, Expressions& expressions)
       : function_(function),
         expressions_(expressions),
         dominators_(function),
@@ -189,7 +189,7 @@ class Writer {
 }  // namespace
 
 Body write_body(llvm::Function& function, Expressions& expressions) {
-  return Writer(function, expressions).run();
+  return StatementWriter(function, expressions).run();
 }
 
 }  // namespace crosswarp::compiler::opencl
