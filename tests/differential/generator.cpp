@@ -53,7 +53,7 @@ class Generator {
  public:
   explicit Generator(std::uint64_t seed) : dice_(seed) {}
 
-  KernelTree kernel(const std::string& name) {
+  KernelTree kernel(const std::string& name, unsigned size) {
     KernelTree tree{name, dice_.pick(grids), dice_.pick(blocks)};
     // Leaving features out reaches the forms that a target keeps for kernels without them.
     barriers_ = dice_.percent(60);
@@ -62,7 +62,7 @@ class Generator {
     const bool ragged = tree.block.volume() % 32 != 0;
     whole_warp_ = ragged && dice_.percent(60) ? "existing" : "0xFFFFFFFFu";
     exact_masks_ = !returns_ && (!ragged || whole_warp_ == "existing");
-    budget_ = 8 + static_cast<int>(dice_.below(28));
+    budget_ = static_cast<int>(size - dice_.below(size - size / 5));
 
     const Place top = {{Level::block, warps ? whole_warp_ : ""}};
     while (budget_ > 0) tree.body.children.push_back(statement(top));
@@ -358,6 +358,8 @@ class Generator {
 
 }  // namespace
 
-KernelTree generate(std::uint64_t seed) { return Generator(seed).kernel(format("seed_{}", seed)); }
+KernelTree generate(std::uint64_t seed, unsigned size) {
+  return Generator(seed).kernel(format("seed_{}", seed), size);
+}
 
 }  // namespace crosswarp::differential

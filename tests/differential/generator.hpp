@@ -8,6 +8,6 @@
 namespace crosswarp::differential {
 
 /// The same kernel for the same seed, on every machine.
-KernelTree generate(std::uint64_t seed);
+KernelTree generate(std::uint64_t seed, unsigned size);
 
 }  // namespace crosswarp::differential

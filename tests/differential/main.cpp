@@ -23,6 +23,8 @@ namespace {
 constexpr std::string_view usage = R"(crosswarp-differential [OPTION]...
   --seed N         the first seed (1)
   --count N        how many kernels (20)
+  --size N         the most statements in a kernel, those inside others included (35)
+  --seconds S      begin no kernel after this long, even if fewer have run
   --devices A,B    the first is the judge; nvrtc is cuda with NVIDIA's compiler
                    (the CPU in all its forms, and CROSSWARP_TEST_DEVICES or else opencl)
   --jobs N         processes side by side (1)
@@ -39,6 +41,8 @@ using Clock = std::chrono::steady_clock;
 struct Options {
   std::uint64_t seed = 1;
   std::uint64_t count = 20;
+  unsigned size = 35;
+  std::chrono::seconds duration = std::chrono::years(1);
   unsigned jobs = 1;
   unsigned batch = 8;
   unsigned reduce_seconds = 0;
@@ -64,6 +68,8 @@ std::vector<std::string> split(const char* list) {
 Options parse_options(int argc, char** argv) {
   constexpr option known[] = {{"seed", 1, nullptr, 's'},
                               {"count", 1, nullptr, 'c'},
+                              {"size", 1, nullptr, 'z'},
+                              {"seconds", 1, nullptr, 'e'},
                               {"devices", 1, nullptr, 'd'},
                               {"jobs", 1, nullptr, 'j'},
                               {"batch", 1, nullptr, 'b'},
@@ -84,6 +90,8 @@ Options parse_options(int argc, char** argv) {
     switch (letter) {
       case 's': options.seed = number(); break;
       case 'c': options.count = number(); break;
+      case 'z': options.size = number(); break;
+      case 'e': options.duration = std::chrono::seconds(number()); break;
       case 'd': options.panel.devices = split(optarg); break;
       case 'j': options.jobs = number(); break;
       case 'b': options.batch = number(); break;
@@ -95,7 +103,8 @@ Options parse_options(int argc, char** argv) {
       default: throw std::invalid_argument(std::string(usage));
     }
   }
-  if (optind < argc || options.count == 0 || options.jobs == 0 || options.batch == 0) {
+  if (optind < argc || options.count == 0 || options.size == 0 || options.jobs == 0 ||
+      options.batch == 0) {
     throw std::invalid_argument(std::string(usage));
   }
   return options;
@@ -141,7 +150,7 @@ void report(std::uint64_t seed, const Failure& failure, const Options& options) 
                                           options.panel.devices[failure.device], failure.message);
   fmt::print("{}\n", summary);
   std::fflush(stdout);
-  const KernelTree tree = generate(seed);
+  const KernelTree tree = generate(seed, options.size);
   const TestKernel kernel = options.reduce_seconds ? shrink(tree, failure, options) : print(tree);
   const std::string path = fmt::format("{}/{}.cu", options.folder, kernel.name);
   if (options.folder.empty() || !(std::ofstream(path) << kernel.source << std::flush)) {
@@ -151,7 +160,8 @@ void report(std::uint64_t seed, const Failure& failure, const Options& options) 
 
 void test_seeds(std::uint64_t first, std::uint64_t end, const Options& options, Totals& totals) {
   std::vector<TestKernel> kernels;
-  for (std::uint64_t seed = first; seed < end; ++seed) kernels.push_back(print(generate(seed)));
+  for (std::uint64_t seed = first; seed < end; ++seed)
+    kernels.push_back(print(generate(seed, options.size)));
   const auto failure = first_failure(kernels, options.panel);
   if (!failure) {
     totals.agreed += kernels.size();
@@ -173,7 +183,9 @@ int test_all(const Options& options) {
   std::fflush(nullptr);
   for (unsigned job = 0; job < options.jobs; ++job) {
     if (fork() != 0) continue;
-    for (std::uint64_t at = 0; (at = totals->taken.fetch_add(options.batch)) < options.count;) {
+    while (Clock::now() - start < options.duration) {
+      const std::uint64_t at = totals->taken.fetch_add(options.batch);
+      if (at >= options.count) break;
       const std::uint64_t end = std::min(at + options.batch, options.count);
       test_seeds(options.seed + at, options.seed + end, options, *totals);
     }
@@ -183,10 +195,11 @@ int test_all(const Options& options) {
   while (wait(nullptr) > 0) continue;
 
   const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  const std::uint64_t count = std::min(totals->taken.load(), options.count);
   fmt::print("{} of {} kernels agree on {}; {} fail ({:.0f} s, {:.2f} s a kernel in each job)\n",
-             totals->agreed.load(), options.count, fmt::join(options.panel.devices, ", "),
-             totals->failed.load(), seconds, seconds * options.jobs / double(options.count));
-  return totals->agreed == options.count ? 0 : 1;
+             totals->agreed.load(), count, fmt::join(options.panel.devices, ", "),
+             totals->failed.load(), seconds, seconds * options.jobs / double(count));
+  return count > 0 && totals->agreed == count ? 0 : 1;
 }
 
 int replay(const Options& options) {
@@ -205,7 +218,7 @@ int replay(const Options& options) {
 int run(Options options) {
   if (options.show) {
     for (std::uint64_t i = 0; i < options.count; ++i) {
-      fmt::print("{}", print(generate(options.seed + i)).source);
+      fmt::print("{}", print(generate(options.seed + i, options.size)).source);
     }
     return 0;
   }
