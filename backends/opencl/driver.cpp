@@ -1,6 +1,7 @@
 // Loading OpenCL's ICD loader, and turning its statuses into errors.
 #include "backends/opencl/driver.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <crosswarp/error.hpp>
@@ -57,6 +58,14 @@ const Status* find_status(cl_int value) {
   return nullptr;
 }
 
+/// The process's own OpenCL comes first: a tool such as Oclgrind preloads one, and mixing it with
+/// the system's would crash.
+const char* loader_name() {
+  Dl_info owner{};
+  const void* const function = dlsym(RTLD_DEFAULT, "clGetPlatformIDs");
+  return function != nullptr && dladdr(function, &owner) != 0 ? owner.dli_fname : "libOpenCL.so.1";
+}
+
 [[noreturn]] void throw_fault(cl_int status) {
   throw KernelError(
       fmt::format("the device faulted with {}, and is unusable until the process ends",
@@ -67,7 +76,7 @@ const Status* find_status(cl_int value) {
 }  // namespace
 
 Driver::Driver() {
-  const core::SharedLibrary library("OpenCL's ICD loader", {"libOpenCL.so.1", "libOpenCL.so"});
+  const core::SharedLibrary library("OpenCL's ICD loader", {loader_name(), "libOpenCL.so"});
   CROSSWARP_OPENCL_FUNCTIONS(CROSSWARP_BIND_FUNCTION)
   CROSSWARP_OPENCL_SVM_FUNCTIONS(CROSSWARP_BIND_OPTIONAL_FUNCTION)
 }
