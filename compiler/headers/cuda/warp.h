@@ -89,6 +89,14 @@ __CW_DEVICE void __syncwarp(unsigned __mask = __cw::all_lanes) { __cw_warp_sync(
   __cw::each_word(__value, [=](unsigned __word) {                                                 \
     return __nvvm_shfl_sync_##mode##_i32(__mask, __word, __operand, (32 - __width) << 8 | bound); \
   })
+#elif __CW_SM
+#define __CW_EXCHANGE(source, mode, bound)                                                      \
+  __cw::each_word(__value, [=](unsigned __word) {                                               \
+    asm volatile("shfl.sync." #mode ".b32 %0, %1, %2, %3, %4;"                                  \
+                 : "=r"(__word)                                                                 \
+                 : "r"(__word), "r"(__operand), "r"((32 - __width) << 8 | bound), "r"(__mask)); \
+    return __word;                                                                              \
+  })
 #else
 #define __CW_EXCHANGE(source, mode, bound) \
   __cw::shuffle(__mask, __value, __cw::source(__operand, __width))
