@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/primitives.hpp"
 #include "compiler/targets/opencl/c_types.hpp"
 #include "compiler/targets/opencl/patterns.hpp"
 #include "compiler/targets/opencl/support_code.hpp"
@@ -80,16 +81,15 @@ class Lowering {
     } else if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&atomic)) {
       lower_swap(*swap);
     } else if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&atomic)) {
-      lower_access(*load, AtomicRMWInst::Or, llvm::Constant::getNullValue(load->getType()));
+      lower_access(*load);
     } else {
-      auto& store = llvm::cast<llvm::StoreInst>(atomic);
-      lower_access(store, AtomicRMWInst::Xchg, store.getValueOperand());
+      lower_access(llvm::cast<llvm::StoreInst>(atomic));
     }
   }
 
  private:
-  /// OpenCL C 1.2 calls any plain access beside an atomic one a race. Hardware that is known does
-  /// what is meant.
+  /// OpenCL C 1.2 calls any plain access beside an atomic one a race, even a volatile one, which in
+  /// CUDA is atomic. Hardware that is known does what is meant.
   bool trusts_volatile() const { return target_.flavour != protocol::OpenclFlavour::local_memory; }
 
   static bool is_private(const Value* pointer) {
@@ -104,16 +104,33 @@ class Lowering {
     if (bits == 64 && !target_.int64_atomics) refuse(atomic, "a 64-bit atomic operation");
   }
 
+  /// Whether an atomic function can do what a volatile or atomic load or store does.
+  bool has_atomic_form(Instruction& access) const {
+    const unsigned bits = llvm::getLoadStoreType(&access)->getPrimitiveSizeInBits();
+    const unsigned space = llvm::getLoadStoreAddressSpace(&access);
+    const bool is_common = access.isAtomic() || space == global_space || space == shared_space;
+    return is_common && (bits == 32 || (bits == 64 && target_.int64_atomics)) &&
+           llvm::getLoadStoreAlignment(&access).value() * 8 >= bits;
+  }
+
   template <typename Access>
-  void lower_access(Access& access, AtomicRMWInst::BinOp operation, Value* operand) {
+  void lower_access(Access& access) {
+    const bool stays = trusts_volatile() || !has_atomic_form(access);
     add_fences_around(access, access.getOrdering());
     access.setAtomic(llvm::AtomicOrdering::NotAtomic);
     access.setVolatile(true);
-    if (trusts_volatile() || !fills_a_word(*operand->getType())) return;
-    AtomicRMWInst* update =
-        Builder(&access).CreateAtomicRMW(operation, access.getPointerOperand(), operand,
-                                         access.getAlign(), llvm::AtomicOrdering::Monotonic);
-    if (!access.use_empty()) access.replaceAllUsesWith(update);
+    if (stays) return;
+
+    constexpr bool loads = std::is_same_v<Access, llvm::LoadInst>;
+    Builder builder(&access);
+    llvm::Type* type = llvm::getLoadStoreType(&access);
+    llvm::Type* bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
+    AtomicRMWInst* update = builder.CreateAtomicRMW(
+        loads ? AtomicRMWInst::Or : AtomicRMWInst::Xchg, access.getPointerOperand(),
+        loads ? llvm::Constant::getNullValue(bits)
+              : builder.CreateBitCast(access.getOperand(0), bits),
+        access.getAlign(), llvm::AtomicOrdering::Monotonic);
+    if (loads) access.replaceAllUsesWith(builder.CreateBitCast(update, type));
     access.eraseFromParent();
     lower_update(*update);
   }
@@ -206,7 +223,7 @@ class Lowering {
 void lower_atomics(llvm::Function& kernel, const protocol::Target& target) {
   std::vector<Instruction*> atomics;
   for (Instruction& instruction : llvm::instructions(kernel)) {
-    if (instruction.isAtomic()) atomics.push_back(&instruction);
+    if (instruction.isAtomic() || instruction.isVolatile()) atomics.push_back(&instruction);
   }
   Lowering lowering(target);
   for (Instruction* atomic : atomics) lowering.lower(*atomic);
