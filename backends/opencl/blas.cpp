@@ -8,6 +8,7 @@
 #include <limits>
 #include <mutex>
 
+#include "backends/function_table.hpp"
 #include "backends/opencl/memory.hpp"
 
 namespace crosswarp::backend::opencl {

@@ -11,6 +11,8 @@
 #include <cstdlib>
 #include <limits>
 
+#include "embedded/opencl_sources.hpp"
+
 namespace crosswarp::backend::opencl {
 namespace {
 
@@ -139,7 +141,7 @@ DeviceInfo read_info(cl_device_id id, cl_platform_id platform) {
 Capabilities read_capabilities(cl_device_id id, const Extensions& extensions) {
   const auto single = ask<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
   const bool shares_memory =
-      driver().allocate_shared != nullptr && version_of(id) >= 20 &&
+      driver().allocate_shared.function != nullptr && version_of(id) >= 20 &&
       (ask_optional<cl_device_svm_capabilities>(id, CL_DEVICE_SVM_CAPABILITIES) &
        CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;
   return {.fp64 = extensions.has("cl_khr_fp64"),
@@ -191,11 +193,14 @@ void adapt_to_pocl(Description& device) {
   // It emulates sub-groups as local memory does, but wrongly where the last one is not full.
   device.flavours.clear();
   device.max_private_bytes = LargeStacks::bytes / 4 * 3;
-  // PoCL 5.0 lacks this function for OpenCL C 1.2, and aborts on loading a kernel that calls it.
-  // Its copies are done by the time that they return.
-  device.source_prefix =
-      "#undef wait_group_events\n#define wait_group_events(count, events) "
-      "((void)(count), (void)(events), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))\n";
+  device.source_prefix = embedded::opencl_sources().at("pocl_mends.cl");
+}
+
+void adapt_to_oclgrind(Description& device) {
+  // Its optimiser makes operations that it cannot simulate, and accesses that the source lacks.
+  device.build_options = " -cl-opt-disable";
+  device.source_prefix = embedded::opencl_sources().at("oclgrind_mends.cl");
+  take_turns_from_now_on();
 }
 
 void adapt_to_rocm(Description& device) {
@@ -255,6 +260,7 @@ Description describe_device(cl_device_id id) {
     device.flavours.push_back(OpenclFlavour::sub_groups);
   }
   if (device.info.platform == "PoCL") adapt_to_pocl(device);
+  if (device.info.platform == "Oclgrind") adapt_to_oclgrind(device);
 
   // Blocks are flattened, so only their volume counts.
   const std::size_t threads = device.limits.max_threads;

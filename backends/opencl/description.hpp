@@ -28,6 +28,8 @@ struct Description {
   std::uint64_t max_private_bytes = UINT64_MAX;
   /// Goes in front of every source.
   std::string_view source_prefix;
+  /// Follow the usual options of a build.
+  std::string_view build_options;
 
   /// Whether the driver's compiler takes inline PTX.
   bool reads_ptx = false;

@@ -6,11 +6,17 @@
 
 #include <crosswarp/error.hpp>
 
+#include <atomic>
+
+#include "core/shared_library.hpp"
+
 namespace crosswarp::backend::opencl {
 namespace {
 
 /// What NVIDIA's driver returns, outside the specification, after an illegal access.
 constexpr cl_int nvidia_fault = -9999;
+
+std::atomic<bool> takes_turns = false;
 
 struct Status {
   cl_int value;
@@ -77,8 +83,19 @@ const char* loader_name() {
 
 Driver::Driver() {
   const core::SharedLibrary library("OpenCL's ICD loader", {loader_name(), "libOpenCL.so"});
-  CROSSWARP_OPENCL_FUNCTIONS(CROSSWARP_BIND_FUNCTION)
-  CROSSWARP_OPENCL_SVM_FUNCTIONS(CROSSWARP_BIND_OPTIONAL_FUNCTION)
+#define CROSSWARP_BIND(member, name) library.bind((member).function, #name);
+#define CROSSWARP_BIND_OPTIONAL(member, name) library.bind_optional((member).function, #name);
+  CROSSWARP_OPENCL_FUNCTIONS(CROSSWARP_BIND)
+  CROSSWARP_OPENCL_SVM_FUNCTIONS(CROSSWARP_BIND_OPTIONAL)
+#undef CROSSWARP_BIND
+#undef CROSSWARP_BIND_OPTIONAL
+}
+
+void take_turns_from_now_on() { takes_turns = true; }
+
+std::unique_lock<std::recursive_mutex> take_turn() {
+  static std::recursive_mutex turn;
+  return takes_turns ? std::unique_lock(turn) : std::unique_lock<std::recursive_mutex>();
 }
 
 const Driver& driver() {

@@ -8,11 +8,10 @@
 #include <CL/cl.h>
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <type_traits>
-
-#include "backends/function_table.hpp"
 
 namespace crosswarp::backend::opencl {
 
@@ -64,11 +63,30 @@ namespace crosswarp::backend::opencl {
   X(free_shared, clSVMFree)               \
   X(set_execution_info, clSetKernelExecInfo)
 
+/// Oclgrind serves one thread at a time, so once it is found every call waits for its turn.
+void take_turns_from_now_on();
+std::unique_lock<std::recursive_mutex> take_turn();
+
+template <typename Function>
+struct DriverFunction;
+
+template <typename Result, typename... Parameters>
+struct DriverFunction<Result(Parameters...)> {
+  Result operator()(Parameters... arguments) const {
+    const auto turn = take_turn();
+    return function(arguments...);
+  }
+
+  Result (*function)(Parameters...) = nullptr;
+};
+
 struct Driver {
   Driver();
 
-  CROSSWARP_OPENCL_FUNCTIONS(CROSSWARP_DECLARE_FUNCTION)
-  CROSSWARP_OPENCL_SVM_FUNCTIONS(CROSSWARP_DECLARE_FUNCTION)
+#define CROSSWARP_DECLARE(member, name) DriverFunction<decltype(::name)> member;
+  CROSSWARP_OPENCL_FUNCTIONS(CROSSWARP_DECLARE)
+  CROSSWARP_OPENCL_SVM_FUNCTIONS(CROSSWARP_DECLARE)
+#undef CROSSWARP_DECLARE
 };
 
 /// Loads the ICD loader, the first time. Throws if it is missing.

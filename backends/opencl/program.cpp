@@ -27,12 +27,12 @@ std::string build_options(const Description& device, const Code& code) {
   } else if (device.capabilities.correctly_rounded_division) {
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
-  return options;
+  return options.append(device.build_options);
 }
 
 std::string key_for(const Description& device, const protocol::KernelCode& code,
                     const std::string& options) {
-  return device.identity + options + '\n' + code.code;
+  return fmt::format("{}{}\n{}{}", device.identity, options, device.source_prefix, code.code);
 }
 
 cl_int build(const Context& context, cl_program program, const std::string& options) {

@@ -101,6 +101,7 @@ class OpenclQueue final : public Queue {
   }
 
   void gemm(const Gemm& gemm) override {
+    const auto turn = take_turn();
     enqueue_gemm(handle(), gemm);
     submit(CL_SUCCESS, "multiply the matrices");
   }

@@ -5,7 +5,7 @@
 
 #include "core/cache.hpp"
 #include "core/compiler_client.hpp"
-#include "embedded/opencl_self_test.hpp"
+#include "embedded/opencl_sources.hpp"
 
 namespace crosswarp::backend::opencl {
 namespace {
@@ -16,9 +16,9 @@ constexpr std::string_view cache_kind = "selftest";
 constexpr Dim3 block{16, 5};
 
 protocol::KernelCode compile(const protocol::Target& target) {
-  const auto& [name, source] = *embedded::opencl_self_test().begin();
-  protocol::ParsedProgram program =
-      core::parse({.source = std::string(source), .name = std::string(name), .target = target});
+  const std::string name = "self_test.cu";
+  protocol::ParsedProgram program = core::parse(
+      {.source = std::string(embedded::opencl_sources().at(name)), .name = name, .target = target});
   return core::build({.ir = std::move(program.ir),
                       .symbol = program.kernels.at(0).symbol,
                       .block = {{block.x, block.y, block.z}},
