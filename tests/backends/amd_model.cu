@@ -1,4 +1,5 @@
 // Kernels whose results depend on how warps lie in AMD's waves.
+#include <crosswarp/tiles.h>
 #include <cuda_bf16.h>
 #include <mma.h>
 
@@ -34,4 +35,19 @@ __global__ void multiply(const float* a, const float* b, float* c) {
   store_matrix_sync(sums + tile, sum, 16, mem_row_major);
   __syncwarp();
   for (unsigned i = tile + threadIdx.x % 32; i < tile + 256; i += 32) c[i] = sums[i];
+}
+
+// c = a * b for 64 x 32 and 32 x 64, by a block of 256 threads.
+template <typename Element>
+__global__ void multiply_tiles(const Element* a, const Element* b, float* c) {
+  using Product = crosswarp::TileProduct<Element, 64, 64, 32, 256>;
+  __shared__ typename Product::TileA left;
+  __shared__ typename Product::TileB right;
+  left.template copy_async<true>(a, 32, 64, 32);
+  right.template copy_async<true>(b, 64, 32, 64);
+  crosswarp::commit_copies();
+  crosswarp::wait_for_copies();
+  Product product;
+  product.add(left, right);
+  product.for_each([&](int row, int column, const auto* sums) { c[row * 64 + column] = *sums; });
 }

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <crosswarp/compile.hpp>
+#include <crosswarp/half.hpp>
 #include <crosswarp/queue.hpp>
 
 #include <algorithm>
@@ -98,6 +99,28 @@ void check_products(const Gpu& gpu, const std::string& types, unsigned instructi
   CHECK(model.matrix_instructions() == instructions);
 }
 
+template <typename Element>
+void check_tiles(const Gpu& gpu, const std::string& type) {
+  INFO(gpu.macro, " ", type);
+  constexpr std::size_t side = 64, depth = 32;
+  std::vector<Element> a, b;
+  for (unsigned i = 0; i < side * depth; ++i) {
+    a.emplace_back(static_cast<float>(scrambled(i) % 17) - 8);
+    b.emplace_back(static_cast<float>(scrambled(i + side * depth) % 13) - 6);
+  }
+  std::vector<float> wanted(side * side);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    for (std::size_t k = 0; k < depth; ++k)
+      wanted[i] += a[i / side * depth + k] * b[k * side + i % side];
+  }
+  const Model model(gpu, "multiply_tiles<" + type + ">", 256);
+  const Buffer<float> c = model.queue.upload(std::vector<float>(wanted.size(), 0.5));
+  model.run(bytes(model.queue.upload(a)), 0, bytes(model.queue.upload(b)), 0, bytes(c), 0);
+  CHECK(model.queue.download(c) == wanted);
+  // One instruction for each cube of 16, and none wasted.
+  CHECK(model.matrix_instructions() == side * side * depth / 4096 * gpu.wave);
+}
+
 constexpr const char* matrix_types[] = {"half, float", "nv_bfloat16, float", "signed char, int"};
 
 TEST_SUITE_BEGIN("amd_model");
@@ -112,6 +135,13 @@ TEST_CASE("a whole wave multiplies its two warps' tiles by MFMA, and half a wave
 
 TEST_CASE("each 32-lane wave multiplies its tiles by WMMA") {
   for (const char* types : matrix_types) check_products(gfx1100, types, 96);
+}
+
+TEST_CASE("a TileProduct is right in the layouts of MFMA and of WMMA") {
+  for (const Gpu& gpu : {gfx90a, gfx1100}) {
+    check_tiles<Half>(gpu, "half");
+    check_tiles<std::int8_t>(gpu, "signed char");
+  }
 }
 
 TEST_SUITE_END();

@@ -3,6 +3,8 @@
 
 #include <doctest/doctest.h>
 
+#include <crosswarp/half.hpp>
+
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -29,6 +31,41 @@ bool becomes(From value, To wanted) {
 }
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Counts the faults over all finite numbers of a format, and the floats around each tie.
+template <typename T>
+int count_misroundings(int fraction_bits, int least_exponent, unsigned infinity_bits) {
+  int faults = 0;
+  const auto expect = [&](float value, unsigned bits) {
+    faults += T(value).bits != bits || T(-value).bits != (bits | 0x8000);
+  };
+  for (unsigned bits = 0; bits < infinity_bits; ++bits) {
+    const int field = static_cast<int>(bits >> fraction_bits);
+    const float unit = std::ldexp(1.0F, std::max(field, 1) - 1 + least_exponent - fraction_bits);
+    const unsigned one = 1U << fraction_bits;
+    const float value = unit * static_cast<float>(bits % one + (field == 0 ? 0 : one));
+    faults += std::bit_cast<T>(static_cast<std::uint16_t>(bits | 0x8000)) != -value;
+    const float tie = value + unit / 2;
+    expect(value, bits);
+    expect(std::nextafter(tie, 0.0F), bits);
+    expect(tie, bits + bits % 2);
+    expect(std::nextafter(tie, INFINITY), bits + 1);
+  }
+  expect(INFINITY, infinity_bits);
+  return faults + !std::isnan(static_cast<float>(T(NAN))) + (T(INFINITY) != INFINITY);
+}
+
+TEST_CASE("the host's 16-bit floats round to nearest, and ties to even") {
+  CHECK(count_misroundings<Half>(10, -14, 0x7c00) == 0);
+  CHECK(count_misroundings<BFloat16>(7, -126, 0x7f80) == 0);
+}
+
+TEST_CASE("the host's 16-bit floats convert as the numbers that they are") {
+  CHECK(becomes(Half(-2.5F), -2.5));
+  CHECK(becomes(BFloat16(256), 256));
+  CHECK(becomes(Half(1.5F), BFloat16(1.5F)));
+  CHECK_FALSE(converted(Half(257), Scalar::bf16));
+}
 
 TEST_CASE("integers convert up to the very edge of the parameter's range") {
   CHECK(becomes(-128, std::int8_t{-128}));
