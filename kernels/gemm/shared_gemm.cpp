@@ -158,7 +158,7 @@ bool prepare_operands(const Queue& queue, Product& product, const GemmTiling& ti
                     std::min({c.rows, c.columns, k}) >= repack_least_extent &&
                     static_cast<double>(c.rows * c.columns * c.batch) * static_cast<double>(k) >=
                         repack_least_products;
-  const bool wants_k_contiguous = product.input == Scalar::i8 && tiling.least_sm >= 90;
+  const bool wants_k_contiguous = product.input == Scalar::i8 && tiling.uses_wgmma();
   const auto prepare = [&](AnyMatrix& matrix, bool transposed_for_k) {
     const bool aligned = rows_are_aligned(matrix, tiling.alignment);
     const bool is_transposed = wants_k_contiguous ? transposed_for_k : matrix.layout.transposed;

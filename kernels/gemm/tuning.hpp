@@ -7,9 +7,9 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdlib>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "kernels/device_class.hpp"
 
@@ -49,13 +49,14 @@ struct GemmTiling {
   /// Zero, or the only width of a CPU's vector registers that the row is for. A device that has
   /// such rows takes no others.
   unsigned vector_bytes = 0;
-  /// Zero, or the first of NVIDIA's architectures that the row is for.
-  unsigned least_sm = 0;
+  /// Empty, or the first of NVIDIA's architectures that the row is for. "sm_90a" asks for wgmma.
+  std::string_view architecture{};
   /// The shared memory that the row needs, if that is more than the 32 KiB that all devices have.
   std::size_t shared_kib = 0;
 
   /// Such a row for f16 serves bf16 too, and one for f32 rounds to TF32.
   constexpr bool uses_matrix_units() const { return kernel == "gemm_tensor"; }
+  constexpr bool uses_wgmma() const { return architecture == "sm_90a"; }
 };
 
 /// The template arguments of a row's kernel. gemm_tensor also takes the type of C, and its
@@ -80,10 +81,14 @@ constexpr Scalar sum_of(Scalar input) {
 /// Whether a device has what a row needs, whichever class the row is tuned for.
 inline bool can_run(const Device& device, const GemmTiling& row) {
   if (row.shared_kib << 10 > device.limits().max_shared_bytes) return false;
-  if (row.least_sm == 0) return true;
-  const std::string& name = device.info().architecture;
-  return name.starts_with("sm_") && std::strtoul(name.c_str() + 3, nullptr, 10) >= row.least_sm &&
-         device.warp_mode() == WarpMode::hardware;
+  if (row.architecture.empty()) return true;
+  const DeviceInfo& info = device.info();
+  if (!info.architecture.starts_with("sm_") || device.warp_mode() != WarpMode::hardware)
+    return false;
+  // No later GPU has wgmma, and no OpenCL platform assembles it.
+  if (row.uses_wgmma()) return info.architecture == "sm_90" && info.platform.empty();
+  return std::pair(info.architecture.size(), std::string_view(info.architecture)) >=
+         std::pair(row.architecture.size(), row.architecture);
 }
 
 // gemm_tiled's arguments: tile rows and columns, slab depth, a thread's rows and columns, and
@@ -91,7 +96,7 @@ inline bool can_run(const Device& device, const GemmTiling& row) {
 // clang-format off
 inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
     // NVIDIA H200 through CUDA, 4096 cubed.
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "256, 128, 8, 16, 8, 1", 256, 256, 128, 52700, 16, 0, 70},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "256, 128, 8, 16, 8, 1", 256, 256, 128, 52700, 16, 0, "sm_70"},
     {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "128, 128, 8, 8, 8, 2", 256, 128, 128, 50000, 16},
     {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 128, 16, 8, 8, 3", 128, 64, 128, 48600, 16},
     {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 64, 16, 8, 4, 4", 128, 64, 64, 40600, 16},
@@ -100,14 +105,14 @@ inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
     {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 64, 8, 4, 4, 2", 256, 64, 64, 21000, 16},
 
     // gemm_tensor's arguments: tile rows and columns, slab depth, threads, stages, resident blocks.
-    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 256, 64, 256, 4, 1", 256, 128, 256, 677000, 16, 0, 90, 192},
-    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 32, 128, 4, 3", 128, 128, 128, 576000, 16, 0, 80, 64},
-    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 256, 128, 256, 4, 1", 256, 128, 256, 1314000, 16, 0, 90, 192},
-    {DeviceClass::gpu, Scalar::f32, "gemm_tensor", "128, 128, 32, 128, 3, 2", 128, 128, 128, 138000, 16, 0, 80, 96},
-    {DeviceClass::gpu, Scalar::f64, "gemm_tensor", "64, 128, 16, 128, 3, 2", 128, 64, 128, 46800, 16, 0, 90, 128},
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 256, 64, 256, 4, 1", 256, 128, 256, 677000, 16, 0, "sm_90a", 192},
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 32, 128, 4, 3", 128, 128, 128, 576000, 16, 0, "sm_90a", 64},
+    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 256, 128, 256, 4, 1", 256, 128, 256, 1314000, 16, 0, "sm_90a", 192},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tensor", "128, 128, 32, 128, 3, 2", 128, 128, 128, 138000, 16, 0, "sm_80", 96},
+    {DeviceClass::gpu, Scalar::f64, "gemm_tensor", "64, 128, 16, 128, 3, 2", 128, 64, 128, 46800, 16, 0, "sm_90", 128},
     // The same card through OpenCL, which allows a block less than 48 KiB.
-    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 16, 128, 4, 2", 128, 128, 128, 388000, 16, 0, 75},
-    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 128, 64, 128, 2, 2", 128, 128, 128, 630000, 16, 0, 75},
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 16, 128, 4, 2", 128, 128, 128, 388000, 16, 0, "sm_75"},
+    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 128, 64, 128, 2, 2", 128, 128, 128, 630000, 16, 0, "sm_75"},
     // Not measured.
     {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "64, 64, 16, 128, 2, 4", 128, 64, 64, 100000, 16},
     {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "32, 64, 32, 64, 2, 4", 64, 32, 64, 100000, 16},

@@ -69,7 +69,7 @@ std::vector<NamedBuild> library_builds(const protocol::Target& target) {
   unsigned variant = 0;
   for (const kernels::GemmTiling& row : kernels::gemm_tilings) {
     if (row.device != kernels::DeviceClass::gpu) continue;
-    if (row.least_sm != 0 && target.architecture.empty()) continue;
+    if (!row.architecture.empty() && target.architecture.empty()) continue;
     add("gemm", row.kernel,
         kernels::arguments_of(row, row.scalar, kernels::sum_of(row.scalar), (variant & 1) != 0,
                               (variant & 2) != 0, (variant & 4) == 0, variant % 3 != 0),
