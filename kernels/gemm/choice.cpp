@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 #include "kernels/gemm/shared_gemm.hpp"
@@ -43,6 +44,26 @@ std::vector<const GemmTiling*> rows_for(const Device& device, const Problem& pro
   return rows;
 }
 
+// Splitting k, for a product with too few tiles to occupy the device.
+constexpr std::size_t split_blocks_per_unit = 4;
+constexpr std::size_t split_least_depth = 512;
+constexpr std::size_t split_most_gpu_bytes = std::size_t{16} << 20;
+constexpr std::size_t split_most_cpu_bytes = std::size_t{512} << 10;
+
+/// Into how many parts to split k; less than two means not at all.
+std::size_t count_parts(const Device& device, const Product& product, const GemmTiling& tiling) {
+  const MatrixLayout& c = product.c.layout;
+  const std::size_t tiles = count_tiles(c, tiling.tile_m, tiling.tile_n);
+  const std::size_t units = device.info().compute_units;
+  if (c.batch != 1 || tiles >= units) return 1;
+  const std::size_t part_bytes = c.rows * c.columns * size_of(sum_of(product.input));
+  const std::size_t split_most_bytes =
+      tiling.device == DeviceClass::gpu ? split_most_gpu_bytes : split_most_cpu_bytes;
+  return std::bit_floor(
+      std::min({split_blocks_per_unit * units / tiles, product.a.layout.columns / split_least_depth,
+                split_most_bytes / part_bytes}));
+}
+
 std::string name_of(const GemmTiling& row) {
   return fmt::format("{}<{}>", row.kernel, row.arguments);
 }
@@ -69,12 +90,12 @@ Trial make_trial(const Queue& queue, const Problem& problem,
                         0,
                         square(c, output),
                         problem.allow_tf32};
-  return {[=](std::size_t candidate) { multiply(queue, product, *rows[candidate]); }, c, output};
+  return {[=](std::size_t candidate) { multiply(queue, product, {rows[candidate]}); }, c, output};
 }
 
 }  // namespace
 
-const GemmTiling& choose_tiling(const Device& device, const Product& product) {
+GemmPlan choose_plan(const Device& device, const Product& product) {
   const Scalar scalar = product.input == Scalar::bf16 ? Scalar::f16 : product.input;
   const Problem* problem = std::ranges::find(problems, scalar, &Problem::scalar);
   const Problem* const tf32 = std::ranges::find(problems, true, &Problem::allow_tf32);
@@ -89,7 +110,8 @@ const GemmTiling& choose_tiling(const Device& device, const Product& product) {
     const double share = is_tuned ? tuned_share(device, problem->name, name_of(*row)) : 0;
     return std::tuple(share / work, row->rate / work);
   };
-  return *std::ranges::max(rows_for(device, *problem), {}, score);
+  const GemmTiling* const row = std::ranges::max(rows_for(device, *problem), {}, score);
+  return {row, std::max<std::size_t>(count_parts(device, product, *row), 1)};
 }
 
 std::vector<Tunable> gemm_tunables(const Device& device) {

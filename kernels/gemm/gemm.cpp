@@ -113,7 +113,7 @@ void run(const Queue& queue, Product product, Provider provider) {
   if (product.a.layout.columns == 0 || product.alpha == 0) {
     scale(queue, product);
   } else if (!vendor || !try_vendor(queue, product, provider)) {
-    multiply(queue, product, choose_tiling(device, product));
+    multiply(queue, product, choose_plan(device, product));
   }
 }
 

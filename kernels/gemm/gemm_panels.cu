@@ -49,8 +49,8 @@ struct Panel {
 template <typename T, bool TransposeA, bool TransposeB, bool Aligned, int TileM, int TileN,
           int Depth, int Rows, int Columns>
 __global__ void __launch_bounds__(32)
-    gemm_panels(long long first_tile, long long m, long long n, long long k, T alpha,
-                const T* __restrict__ a, long long a_ld, long long a_stride,
+    gemm_panels(long long first_tile, long long m, long long n, long long k, long long whole_k,
+                T alpha, const T* __restrict__ a, long long a_ld, long long a_stride,
                 const T* __restrict__ b, long long b_ld, long long b_stride, T beta,
                 T* __restrict__ c, long long c_ld, long long c_stride) {
   constexpr int width = 32 * Columns;
@@ -60,6 +60,7 @@ __global__ void __launch_bounds__(32)
   __shared__ T patches[TileN / width][TileM / Rows][Rows][Columns][32];
 
   const TilePlace tile = place_tile<TileM, TileN, 4>(first_tile, m, n);
+  if (whole_k != 0) k = lesser(k, whole_k - tile.batch * k);
   const int rows = lesser<long long>(TileM, m - tile.row);
   const int columns = lesser<long long>(TileN, n - tile.column);
   const int lane = threadIdx.x;

@@ -7,8 +7,8 @@
 template <typename T, bool TransposeA, bool TransposeB, bool Aligned, int Rows, int Columns,
           int Depth, int Step>
 __global__ void __launch_bounds__(1)
-    gemm_serial(long long first_tile, long long m, long long n, long long k, T alpha,
-                const T* __restrict__ a, long long a_ld, long long a_stride,
+    gemm_serial(long long first_tile, long long m, long long n, long long k, long long whole_k,
+                T alpha, const T* __restrict__ a, long long a_ld, long long a_stride,
                 const T* __restrict__ b, long long b_ld, long long b_stride, T beta,
                 T* __restrict__ c, long long c_ld, long long c_stride) {
   __shared__ T strip[Depth][Columns];
@@ -19,6 +19,7 @@ __global__ void __launch_bounds__(1)
   const long long b_across = TransposeB ? b_ld : 1;
 
   const TilePlace tile = place_tile<Rows, Columns, 1>(first_tile, m, n);
+  if (whole_k != 0) k = lesser(k, whole_k - tile.batch * k);
   const int rows = lesser<long long>(m - tile.row, Rows);
   const int columns = lesser<long long>(n - tile.column, Columns);
   a += tile.batch * a_stride + tile.row * a_down;

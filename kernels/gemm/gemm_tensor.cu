@@ -62,8 +62,8 @@ __device__ __forceinline__ void update_c(Product& product, Out* c, long long ld,
 template <typename T, typename Out, bool TransposeA, bool TransposeB, bool Aligned, bool AlignedC,
           int TileM, int TileN, int Depth, int Threads, int Stages, int Resident>
 __global__ void __launch_bounds__(Threads, Resident)
-    gemm_tensor(long long first_tile, long long m, long long n, long long k, SumOf<T> alpha,
-                const T* __restrict__ a, long long a_ld, long long a_stride,
+    gemm_tensor(long long first_tile, long long m, long long n, long long k, long long whole_k,
+                SumOf<T> alpha, const T* __restrict__ a, long long a_ld, long long a_stride,
                 const T* __restrict__ b, long long b_ld, long long b_stride, SumOf<T> beta,
                 Out* __restrict__ c, long long c_ld, long long c_stride) {
   using Product = crosswarp::TileProduct<T, TileM, TileN, Depth, Threads, TransposeA, TransposeB>;
@@ -74,6 +74,7 @@ __global__ void __launch_bounds__(Threads, Resident)
   __shared__ typename Product::TileB b_slabs[Stages];
 
   const TilePlace tile = place_tile<TileM, TileN, 2048 / TileM>(first_tile, m, n);
+  if (whole_k != 0) k = lesser(k, whole_k - tile.batch * k);
   const int rows = lesser<long long>(m - tile.row, TileM);
   const int columns = lesser<long long>(n - tile.column, TileN);
   a += tile.batch * a_stride + tile.row * (TransposeA ? 1 : a_ld);

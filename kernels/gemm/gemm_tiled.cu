@@ -141,10 +141,10 @@ __device__ __forceinline__ void update_c(T* c, const T* sums, T alpha, T beta) {
 template <typename T, bool TransposeA, bool TransposeB, bool Aligned, int TileM, int TileN,
           int Depth, int ThreadM, int ThreadN, int Resident>
 __global__ void __launch_bounds__(TileM / ThreadM * TileN / ThreadN, Resident)
-    gemm_tiled(long long first_tile, long long m, long long n, long long k, T alpha,
-               const T* __restrict__ a, long long a_ld, long long a_stride, const T* __restrict__ b,
-               long long b_ld, long long b_stride, T beta, T* __restrict__ c, long long c_ld,
-               long long c_stride) {
+    gemm_tiled(long long first_tile, long long m, long long n, long long k, long long whole_k,
+               T alpha, const T* __restrict__ a, long long a_ld, long long a_stride,
+               const T* __restrict__ b, long long b_ld, long long b_stride, T beta,
+               T* __restrict__ c, long long c_ld, long long c_stride) {
   constexpr int threads = TileM / ThreadM * TileN / ThreadN;
   constexpr int warps_across = TileN / (8 * ThreadN);
   static_assert(TileM % (4 * ThreadM) == 0 && TileN % (8 * ThreadN) == 0 && Depth % 2 == 0);
@@ -152,6 +152,7 @@ __global__ void __launch_bounds__(TileM / ThreadM * TileN / ThreadN, Resident)
   __shared__ Slab<T, TileN, Depth> b_slabs[2];
 
   const TilePlace tile = place_tile<TileM, TileN, 8>(first_tile, m, n);
+  if (whole_k != 0) k = lesser(k, whole_k - tile.batch * k);
   SlabLoader<T, TileM, Depth, threads, !TransposeA, Aligned> a_loader(a + tile.batch * a_stride,
                                                                       a_ld, tile.row, m);
   SlabLoader<T, TileN, Depth, threads, TransposeB, Aligned> b_loader(b + tile.batch * b_stride,

@@ -6,7 +6,6 @@
 #include <crosswarp/transpose.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "core/library_support.hpp"
@@ -15,20 +14,15 @@
 namespace crosswarp::kernels {
 namespace {
 
-// Splitting k, for a product with too few tiles to occupy the device.
-constexpr std::size_t split_blocks_per_unit = 4;
-constexpr std::size_t split_least_depth = 512;
-constexpr std::size_t split_most_gpu_bytes = std::size_t{16} << 20;
-constexpr std::size_t split_most_cpu_bytes = std::size_t{512} << 10;
-
 // Copying an operand into a better layout, for a product that reads each element often enough.
 constexpr std::size_t repack_least_extent = 256;
 constexpr double repack_least_products = 0x1p28;
 constexpr std::size_t repack_row_bytes = 128;
 
-/// `aligned` says that A and B can be read in packs of the row's alignment.
+/// `aligned` says that A and B can be read in packs of the row's alignment. `whole_k` is zero
+/// unless the batch is of stretches along k.
 void launch_product(const Queue& queue, const Product& product, const GemmTiling& tiling,
-                    bool aligned) {
+                    bool aligned, std::size_t whole_k = 0) {
   const auto& [input, output, alpha, a, b, beta, c, allow_tf32] = product;
   const bool aligned_c = tiling.alignment != 0 && rows_are_aligned(c, tiling.alignment);
   const Kernel& kernel = embedded_kernel(queue.device(), "gemm", tiling.kernel,
@@ -36,7 +30,7 @@ void launch_product(const Queue& queue, const Product& product, const GemmTiling
                                                       b.layout.transposed, aligned, aligned_c));
   // clang-format off
   Argument arguments[] = {
-      0, c.layout.rows, c.layout.columns, a.layout.columns, alpha,
+      0, c.layout.rows, c.layout.columns, a.layout.columns, whole_k, alpha,
       Argument::buffer(a.bytes), row_stride(a.layout), batch_stride(a.layout),
       Argument::buffer(b.bytes), row_stride(b.layout), batch_stride(b.layout), beta,
       Argument::buffer(c.bytes), row_stride(c.layout), batch_stride(c.layout)};
@@ -63,66 +57,30 @@ void combine(const Queue& queue, const Product& product, const AnyBuffer& parts,
   launch_tiles(queue, kernel, count_tiles(c, tile_m, tile_n), tile_m * tile_n, arguments);
 }
 
-/// Into how many equal parts to split k; less than two means not at all.
-std::size_t count_parts(const Device& device, const Product& product, const GemmTiling& tiling) {
-  const MatrixLayout& c = product.c.layout;
-  const std::size_t tiles = count_tiles(c, tiling.tile_m, tiling.tile_n);
-  const std::size_t units = device.info().compute_units;
-  if (c.batch != 1 || tiles >= units) return 1;
-  const std::size_t part_bytes = c.rows * c.columns * size_of(sum_of(product.input));
-  const std::size_t split_most_bytes =
-      tiling.device == DeviceClass::gpu ? split_most_gpu_bytes : split_most_cpu_bytes;
-  if (part_bytes > split_most_bytes) return 1;
-  return std::bit_floor(
-      std::min({split_blocks_per_unit * units / tiles, product.a.layout.columns / split_least_depth,
-                split_most_bytes / part_bytes - 1}));
-}
-
-/// `count` consecutive stretches of `depth` along k, from `first` on, as a batch into `parts`.
-Product stretches(Product product, std::size_t first, std::size_t depth, std::size_t count,
-                  const Buffer<std::byte>& parts) {
-  const auto narrow = [&](AnyMatrix& matrix, bool k_is_contiguous) {
-    MatrixLayout& layout = matrix.layout;
-    layout.ld = row_stride(layout);
-    const std::size_t k_stride = k_is_contiguous ? 1 : layout.ld;
-    const std::size_t skipped = first * k_stride * matrix.element_size;
-    matrix.bytes = matrix.bytes.slice(skipped, matrix.bytes.size() - skipped);
-    layout.batch = count;
-    layout.stride = depth * k_stride;
-  };
-  narrow(product.a, !product.a.layout.transposed);
-  narrow(product.b, product.b.layout.transposed);
-  product.a.layout.columns = product.b.layout.rows = depth;
-
-  MatrixLayout& c = product.c.layout;
-  c = {c.rows, c.columns, c.columns, count, c.rows * c.columns};
-  product.c.bytes = parts;
-  product.output = sum_of(product.input);
-  product.c.element_size = size_of(product.output);
-  product.alpha = 1;
-  product.beta = 0;
-  return product;
-}
-
+/// Multiplies stretches of `depth` along k as a batch, into scratch memory, and adds the parts up.
 void launch_in_parts(const Queue& queue, const Product& product, const GemmTiling& tiling,
-                     bool aligned) {
-  const std::size_t whole_parts = count_parts(queue.device(), product, tiling);
-  if (whole_parts < 2) return launch_product(queue, product, tiling, aligned);
-
-  // A depth in sixteens keeps aligned operands aligned. What is left over is one more, short, part.
+                     bool aligned, std::size_t depth) {
   const std::size_t k = product.a.layout.columns;
-  const std::size_t depth = k / whole_parts / 16 * 16;
-  const std::size_t rest = k - whole_parts * depth;
-  const std::size_t part_count = whole_parts + (rest == 0 ? 0 : 1);
-  const MatrixLayout& c = product.c.layout;
-  const std::size_t part_bytes = c.rows * c.columns * size_of(sum_of(product.input));
-  const auto parts = queue.scratch<std::byte>(part_count * part_bytes);
-  launch_product(queue, stretches(product, 0, depth, whole_parts, parts), tiling, aligned);
-  if (rest != 0) {
-    const auto last_part = parts.slice(whole_parts * part_bytes, part_bytes);
-    launch_product(queue, stretches(product, k - rest, rest, 1, last_part), tiling, aligned);
-  }
-  combine(queue, product, parts, part_count);
+  const std::size_t count = divide_up(k, depth);
+  Product parts = product;
+  const auto narrow = [&](MatrixLayout& layout, bool k_is_contiguous) {
+    layout.ld = row_stride(layout);
+    layout.batch = count;
+    layout.stride = depth * (k_is_contiguous ? 1 : layout.ld);
+  };
+  narrow(parts.a.layout, !product.a.layout.transposed);
+  narrow(parts.b.layout, product.b.layout.transposed);
+  parts.a.layout.columns = parts.b.layout.rows = depth;
+
+  MatrixLayout& c = parts.c.layout;
+  c = {c.rows, c.columns, c.columns, count, c.rows * c.columns};
+  parts.output = sum_of(product.input);
+  parts.c.element_size = size_of(parts.output);
+  parts.c.bytes = queue.scratch<std::byte>(count * c.stride * parts.c.element_size);
+  parts.alpha = 1;
+  parts.beta = 0;
+  launch_product(queue, parts, tiling, aligned, k);
+  combine(queue, product, parts.c.bytes, count);
 }
 
 /// Replaces an operand by a copy whose rows are padded with zeros to whole cache lines, and which
@@ -186,9 +144,14 @@ std::size_t count_tiles(const MatrixLayout& c, std::size_t tile_m, std::size_t t
   return divide_up(c.rows, tile_m) * divide_up(c.columns, tile_n) * c.batch;
 }
 
-void multiply(const Queue& queue, Product product, const GemmTiling& tiling) {
+void multiply(const Queue& queue, Product product, const GemmPlan& plan) {
+  const GemmTiling& tiling = *plan.tiling;
   const bool aligned = prepare_operands(queue, product, tiling);
-  launch_in_parts(queue, product, tiling, aligned);
+  if (plan.parts == 1) return launch_product(queue, product, tiling, aligned);
+  // A depth in whole cache lines keeps aligned operands aligned.
+  const std::size_t line = 128 / size_of(product.input);
+  launch_in_parts(queue, product, tiling, aligned,
+                  divide_up(product.a.layout.columns, plan.parts * line) * line);
 }
 
 void scale(const Queue& queue, const Product& product) {

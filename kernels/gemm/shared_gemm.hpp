@@ -29,14 +29,20 @@ bool rows_are_aligned(const AnyMatrix& matrix, std::size_t alignment);
 /// The tiles of that size that cover C.
 std::size_t count_tiles(const MatrixLayout& c, std::size_t tile_m, std::size_t tile_n);
 
-/// The row of `gemm_tilings` that should finish first on the device.
-const GemmTiling& choose_tiling(const Device& device, const Product& product);
+struct GemmPlan {
+  const GemmTiling* tiling;
+  /// A single product with too few tiles to occupy the device is split along k into up to so many.
+  std::size_t parts = 1;
+};
+
+/// The plan that should finish first on the device.
+GemmPlan choose_plan(const Device& device, const Product& product);
 
 /// A problem for each type of input that has several rows on the device.
 std::vector<Tunable> gemm_tunables(const Device& device);
 
 /// Queues a product whose k is not zero.
-void multiply(const Queue& queue, Product product, const GemmTiling& tiling);
+void multiply(const Queue& queue, Product product, const GemmPlan& plan);
 
 /// Queues C = beta * C.
 void scale(const Queue& queue, const Product& product);

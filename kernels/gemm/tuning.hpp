@@ -30,9 +30,10 @@ constexpr std::string_view device_type(Scalar scalar) {
 /// One way to run a GEMM: `kernel<T, TransposeA, TransposeB, Aligned, arguments>`, from
 /// gemm/`kernel`.cu, with a block for each tile of C, which the block finds with `place_tile`.
 ///
-/// Every such kernel takes (first_tile, m, n, k, alpha, a, a_ld, a_stride, b, b_ld, b_stride, beta,
-/// c, c_ld, c_stride), with sizes as `long long` and in elements. No extent is zero, C is not
-/// transposed, and a beta of zero means that C must not be read.
+/// Every such kernel takes (first_tile, m, n, k, whole_k, alpha, a, a_ld, a_stride, b, b_ld,
+/// b_stride, beta, c, c_ld, c_stride), with sizes as `long long` and in elements. No extent is
+/// zero, C is not transposed, and a beta of zero means that C must not be read. Unless `whole_k` is
+/// zero, it is the sum of the batch's k, of which the last may be shorter.
 struct GemmTiling {
   DeviceClass device;
   Scalar scalar;

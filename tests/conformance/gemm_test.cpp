@@ -357,8 +357,8 @@ void check_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
   };
   const std::size_t blocks = tiles(test.m, row.tile_m) * tiles(test.n, row.tile_n) * test.batch;
   check_product<In, Out>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
-    rig.launch(kernel, {.grid = blocks, .block = row.block}, 0, test.m, test.n, test.k, test.alpha,
-               a.buffer(), a.layout().ld, a.layout().stride, b.buffer(), b.layout().ld,
+    rig.launch(kernel, {.grid = blocks, .block = row.block}, 0, test.m, test.n, test.k, 0,
+               test.alpha, a.buffer(), a.layout().ld, a.layout().stride, b.buffer(), b.layout().ld,
                b.layout().stride, test.beta, c.buffer(), c.layout().ld, c.layout().stride);
   });
 }
