@@ -90,6 +90,26 @@ DEVICE_TEST("CUB's block and warp collectives combine in order") {
   check_rows(rig, "cub_blocks", &Thread::cub_blocks);
 }
 
+DEVICE_TEST("tiles of several warps synchronise apart from each other") {
+  auto values = random_values<int>(256, -1000, 1000);
+  const auto results = rig.output<int>(4 * values.size());
+  rig.launch(rig.kernel("collectives.cu", "wide_tiles"), {1, 256}, rig.upload(values), results);
+  for (std::size_t tile = 0; tile < 4; ++tile) {
+    const std::span members = std::span(values).subspan(64 * tile, 64);
+    for (std::size_t round = 0; round < tile; ++round) {
+      const int least = std::ranges::min(members);
+      for (int& value : members) value += least;
+    }
+  }
+  std::vector<int> wanted;
+  int sum = 0;
+  for (const int value : values) {
+    wanted.insert(wanted.end(), {value, sum + value, sum, values[100] + 1});
+    sum += value;
+  }
+  rig.expect(results, wanted);
+}
+
 DEVICE_TEST("grid sync is refused by name") {
   CHECK_THROWS_WITH_AS(rig.kernel("collectives.cu", "grid_sync").prepare(64),
                        doctest::Contains("grid sync"), CompileError);

@@ -1,7 +1,7 @@
-// cub::BlockReduce, BlockScan, BlockLoad and BlockStore. The choice of algorithm is ignored, except
-// where it decides which items a thread gets.
+// cub::BlockReduce and BlockScan. The choice of algorithm is ignored.
 #pragma once
 
+#include <crosswarp/cub/items.h>
 #include <crosswarp/cub/warp.h>
 
 namespace cub {
@@ -12,22 +12,6 @@ enum BlockReduceAlgorithm {
   BLOCK_REDUCE_WARP_REDUCTIONS
 };
 enum BlockScanAlgorithm { BLOCK_SCAN_RAKING, BLOCK_SCAN_RAKING_MEMOIZE, BLOCK_SCAN_WARP_SCANS };
-enum BlockLoadAlgorithm {
-  BLOCK_LOAD_DIRECT,
-  BLOCK_LOAD_STRIPED,
-  BLOCK_LOAD_VECTORIZE,
-  BLOCK_LOAD_TRANSPOSE,
-  BLOCK_LOAD_WARP_TRANSPOSE,
-  BLOCK_LOAD_WARP_TRANSPOSE_TIMESLICED
-};
-enum BlockStoreAlgorithm {
-  BLOCK_STORE_DIRECT,
-  BLOCK_STORE_STRIPED,
-  BLOCK_STORE_VECTORIZE,
-  BLOCK_STORE_TRANSPOSE,
-  BLOCK_STORE_WARP_TRANSPOSE,
-  BLOCK_STORE_WARP_TRANSPOSE_TIMESLICED
-};
 
 /// A value for each warp of a block, in the caller's shared memory or else in its own.
 template <class _Tp, int _Threads>
@@ -192,54 +176,6 @@ class BlockScan : public __warp_totals<_Tp, _SizeX * _SizeY * _SizeZ> {
     }
     __syncthreads();
     __prefix = {true, this->__storage.__prefix.Alias()};
-  }
-};
-
-template <int _Threads, int _Count, bool _Striped>
-struct __block_items {
-  struct TempStorage {};
-
-  __block_items() = default;
-  __CW_MEMBER explicit __block_items(TempStorage&) {}
-
-  /// Visits the thread's items among the block's first `__valid`, each with its place in the block.
-  template <class _Visit>
-  __CW_DEVICE void __each(int __valid, _Visit __visit) {
-    const int __rank = __cw::rank_in_block();
-#pragma unroll
-    for (int __i = 0; __i < _Count; ++__i) {
-      const int __place = _Striped ? __i * _Threads + __rank : __rank * _Count + __i;
-      if (__place < __valid) __visit(__i, __place);
-    }
-  }
-};
-
-template <class _Tp, int _SizeX, int _Count, BlockLoadAlgorithm _Algorithm = BLOCK_LOAD_DIRECT,
-          int _SizeY = 1, int _SizeZ = 1>
-struct BlockLoad
-    : __block_items<_SizeX * _SizeY * _SizeZ, _Count, _Algorithm == BLOCK_LOAD_STRIPED> {
-  using BlockLoad::__block_items::__block_items;
-
-  template <class _Iterator>
-  __CW_DEVICE void Load(_Iterator __source, _Tp (&__items)[_Count], int __valid = INT_MAX) {
-    BlockLoad::__each(__valid, [&](int __i, int __place) { __items[__i] = __source[__place]; });
-  }
-  template <class _Iterator>
-  __CW_DEVICE void Load(_Iterator __source, _Tp (&__items)[_Count], int __valid, _Tp __otherwise) {
-    for (_Tp& __item : __items) __item = __otherwise;
-    Load(__source, __items, __valid);
-  }
-};
-
-template <class _Tp, int _SizeX, int _Count, BlockStoreAlgorithm _Algorithm = BLOCK_STORE_DIRECT,
-          int _SizeY = 1, int _SizeZ = 1>
-struct BlockStore
-    : __block_items<_SizeX * _SizeY * _SizeZ, _Count, _Algorithm == BLOCK_STORE_STRIPED> {
-  using BlockStore::__block_items::__block_items;
-
-  template <class _Iterator>
-  __CW_DEVICE void Store(_Iterator __target, const _Tp (&__items)[_Count], int __valid = INT_MAX) {
-    BlockStore::__each(__valid, [&](int __i, int __place) { __target[__place] = __items[__i]; });
   }
 };
 

@@ -5,6 +5,9 @@
 
 #define CUB_VERSION 200000
 #define CUB_PTX_WARP_THREADS 32
+#define CUB_WARP_THREADS(architecture) 32
+#define CUB_MAX(a, b) ((b) > (a) ? (b) : (a))
+#define CUB_MIN(a, b) ((b) < (a) ? (b) : (a))
 
 namespace cub {
 
@@ -50,6 +53,27 @@ using ArgMax = __best_pair<::std::greater<>>;
 using ArgMin = __best_pair<::std::less<>>;
 
 __CW_DEVICE unsigned LaneId() { return __cw_lane_index(); }
+__CW_DEVICE unsigned WarpId() { return __cw::rank_in_block() / 32; }
+__CW_DEVICE void CTA_SYNC() { __syncthreads(); }
+__CW_DEVICE void WARP_SYNC(unsigned __mask) { __syncwarp(__mask); }
+
+// A lane whose source lies before `__first` or past `__last` keeps its own value.
+template <int _Threads, class _Tp>
+__CW_DEVICE _Tp ShuffleIndex(_Tp __value, int __source, unsigned __mask) {
+  return __shfl_sync(__mask, __value, __source, _Threads);
+}
+template <int _Threads, class _Tp>
+__CW_DEVICE _Tp ShuffleUp(_Tp __value, int __delta, int __first, unsigned __mask) {
+  const int __rank = LaneId() % _Threads;
+  return ShuffleIndex<_Threads>(__value, __rank - __delta < __first ? __rank : __rank - __delta,
+                                __mask);
+}
+template <int _Threads, class _Tp>
+__CW_DEVICE _Tp ShuffleDown(_Tp __value, int __delta, int __last, unsigned __mask) {
+  const int __rank = LaneId() % _Threads;
+  return ShuffleIndex<_Threads>(__value, __rank + __delta > __last ? __rank : __rank + __delta,
+                                __mask);
+}
 
 template <class _Tp, int _Count, class _Op>
 __CW_DEVICE _Tp __reduce_items(const _Tp (&__items)[_Count], _Op __combine) {

@@ -22,8 +22,9 @@ template <unsigned _Size, class _Tp, class _Op>
 __CW_DEVICE auto reduce(const thread_block_tile<_Size>& __tile, _Tp __value, _Op __combine) {
   decltype(__combine(__value, __value)) __result = __value;
 #pragma unroll
-  for (unsigned __bit = _Size / 2; __bit > 0; __bit /= 2)
-    __result = __combine(__result, __tile.shfl_xor(__result, __bit));
+  for (unsigned __bit = (_Size < 32 ? _Size : 32) / 2; __bit > 0; __bit /= 2)
+    __result = __combine(__result, __shfl_xor_sync(__tile.__mask, __result, __bit));
+  if constexpr (_Size > 32) __result = __cw::team_fold<_Size>(__result, 0, _Size / 32, __combine);
   return __result;
 }
 
@@ -51,6 +52,48 @@ template <class _Group, class _Tp, class _Op = plus<_Tp>>
 __CW_DEVICE auto exclusive_scan(const _Group& __group, _Tp __value, _Op __combine = {}) {
   auto __result = __group.shfl_up(inclusive_scan(__group, __value, __combine), 1);
   return __group.thread_rank() == 0 ? decltype(__result){} : __result;
+}
+
+template <unsigned _Size, class _Parent, class _Tp, class _Op = plus<_Tp>>
+  requires(_Size > 32)
+__CW_DEVICE auto inclusive_scan(const thread_block_tile<_Size, _Parent>& __tile, _Tp __value,
+                                _Op __combine = {}) {
+  const auto __in_warp = inclusive_scan(tiled_partition<32>(__tile), __value, __combine);
+  const unsigned __warp = __tile.thread_rank() / 32;
+  const auto __before = __cw::team_fold<_Size>(__in_warp, 0, __warp, __combine);
+  return __warp == 0 ? __in_warp : __combine(__before, __in_warp);
+}
+template <unsigned _Size, class _Parent, class _Tp, class _Op = plus<_Tp>>
+  requires(_Size > 32)
+__CW_DEVICE auto exclusive_scan(const thread_block_tile<_Size, _Parent>& __tile, _Tp __value,
+                                _Op __combine = {}) {
+  const auto __in_warp = inclusive_scan(tiled_partition<32>(__tile), __value, __combine);
+  const auto __earlier = __shfl_up_sync(__cw::all_lanes, __in_warp, 1);
+  const unsigned __rank = __tile.thread_rank();
+  const auto __before = __cw::team_fold<_Size>(__in_warp, 0, __rank / 32, __combine);
+  if (__rank < 32) return __rank == 0 ? decltype(__before){} : __earlier;
+  return __rank % 32 == 0 ? __before : __combine(__before, __earlier);
+}
+
+/// One thread stores the reduction, through a pointer or into an atomic.
+template <class _Group, class _Target, class _Tp, class _Op>
+__CW_DEVICE void reduce_store_async(const _Group& __group, _Target&& __target, _Tp __value,
+                                    _Op __combine) {
+  const auto __result = reduce(__group, __value, __combine);
+  if (__group.thread_rank() != 0) return;
+  if constexpr (__is_pointer(__remove_cvref(_Target))) {
+    *__target = __result;
+  } else {
+    __target.store(__result);
+  }
+}
+template <class _Group, class _Target, class _Tp, class _Op>
+__CW_DEVICE void reduce_update_async(const _Group& __group, _Target&& __target, _Tp __value,
+                                     _Op __combine) {
+  const auto __result = reduce(__group, __value, __combine);
+  if (__group.thread_rank() != 0) return;
+  auto __seen = __target.load();
+  while (!__target.compare_exchange_weak(__seen, __combine(__seen, __result))) continue;
 }
 
 /// Copies at once; `wait` is then only the group's barrier.

@@ -1,11 +1,12 @@
 // cooperative_groups.h: the block, the grid, tiles and coalesced groups.
 #pragma once
 
+#include <crosswarp/groups/warp_teams.h>
 #include <crosswarp/std/type_traits.h>
 
 namespace cooperative_groups {
 
-/// A whole block, some lanes of a warp, or a group that cannot synchronise. After inlining the kind
+/// A whole block, some lanes of a warp, several whole warps, or the grid. After inlining the kind
 /// is a constant wherever the source's type says which it is.
 class thread_group {
  public:
@@ -19,7 +20,7 @@ class thread_group {
     if (__kind == _Kind::block) __syncthreads();
     if (__kind == _Kind::lanes) __syncwarp(__mask);
     if (__kind == _Kind::grid) __cw_unsupported("grid sync");
-    if (__kind == _Kind::warps) __cw_unsupported("synchronising a tile of several warps");
+    if (__kind == _Kind::warps) __cw::team_barrier(__size);
   }
   __CW_MEMBER unsigned long long thread_rank() const { return __rank; }
   __CW_MEMBER unsigned long long num_threads() const { return __size; }
@@ -64,6 +65,13 @@ class grid_group : public thread_group {
   __CW_DEVICE unsigned long long num_threads() { return num_blocks() * thread_block::size(); }
   __CW_DEVICE unsigned long long size() { return num_threads(); }
   __CW_DEVICE dim3 block_index() { return blockIdx; }
+  __CW_DEVICE dim3 thread_index() {
+    return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+            blockIdx.z * blockDim.z + threadIdx.z};
+  }
+  __CW_DEVICE dim3 dim_threads() {
+    return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+  }
   __CW_DEVICE dim3 dim_blocks() { return gridDim; }
   __CW_DEVICE dim3 group_dim() { return gridDim; }
 };
@@ -108,7 +116,7 @@ class __lane_group : public thread_group {
   }
 
   __CW_DEVICE_MEMBER unsigned __lanes() const {
-    if (__kind == _Kind::warps) __cw_unsupported("a collective of a tile of several warps");
+    if (__kind == _Kind::warps) __cw_unsupported("this collective on a tile of several warps");
     return __mask;
   }
 
@@ -166,10 +174,33 @@ class thread_block_tile<_Size, void> : public __lane_group<thread_block_tile<_Si
  public:
   __CW_DEVICE_MEMBER explicit thread_block_tile(const thread_group& __parent, int)
       : __lane_group<thread_block_tile>(__members(), unsigned(__parent.__rank) / _Size,
-                                        (unsigned(__parent.__size) + _Size - 1) / _Size) {}
+                                        (unsigned(__parent.__size) + _Size - 1) / _Size) {
+    if constexpr (_Size > 32) __cw::form_teams(__parent, _Size);
+  }
 
   __CW_COMMON constexpr unsigned num_threads() { return _Size; }
   __CW_COMMON constexpr unsigned size() { return _Size; }
+
+  /// In a tile of several warps, all threads name the same source.
+  template <class _Tp>
+  __CW_DEVICE_MEMBER _Tp shfl(_Tp __value, unsigned __source) const {
+    if constexpr (_Size > 32) {
+      return __cw::team_fold<_Size>(__shfl_sync(__cw::all_lanes, __value, __source),
+                                    __source % _Size / 32, 1, [](_Tp __a, _Tp) { return __a; });
+    } else {
+      return __lane_group<thread_block_tile>::shfl(__value, __source);
+    }
+  }
+  __CW_DEVICE_MEMBER int any(int __predicate) const {
+    const int __in_warp = __any_sync(this->__mask, __predicate);
+    if constexpr (_Size <= 32) {
+      return __in_warp;
+    } else {
+      return __cw::team_fold<_Size>(__in_warp, 0, _Size / 32,
+                                    [](int __a, int __b) { return __a | __b; });
+    }
+  }
+  __CW_DEVICE_MEMBER int all(int __predicate) const { return !any(!__predicate); }
 
   template <class _Tp>
   __CW_DEVICE_MEMBER _Tp shfl_xor(_Tp __value, unsigned __bits) const {

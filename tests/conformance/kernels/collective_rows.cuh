@@ -79,5 +79,7 @@ constexpr int collective_threads = 80;
   ROW(first(4, WarpReduce(shared.warp_reduce).HeadSegmentedSum(v, t % 4 == 0)), first(4, sum(tile(4)))) \
   ROW((WarpScan(shared.warp_scan).ExclusiveSum(v, out, total), out + 3 * total), sum(before(tile(16))) + 3 * sum(tile(16))) \
   ROW((WarpScan(shared.warp_scan).InclusiveScan(v, out, cub::Min()), out), least(through(tile(16)))) \
+  ROW(cub::ShuffleDown<16>(v, 2, 9, 0xffffu << (t & 16)), values[t % 16 < 8 ? t + 2 : t]) \
+  ROW((cub::LoadDirectStriped<30>(t, values, scanned, 80, -1), scanned[1]), t < 50 ? values[t + 30] : -1) \
   ROW((Load().Load(values, scanned, 51, -1), scanned[1]), 2 * t + 1 < 51 ? values[2 * t + 1] : -1)
 // clang-format on

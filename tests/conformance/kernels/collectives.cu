@@ -4,6 +4,7 @@
 // Block: warps 20,4
 // Block: groups 20,4
 // Block: cub_blocks 20,4
+// Block: wide_tiles 256
 // Refused: grid_sync
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
@@ -80,6 +81,19 @@ __global__ void cub_blocks(const int* values, int* rows) {
   auto twice_total = [](int sum) { return 2 * sum; };
 #define ROW_AND_BARRIER(value, reference) ROW(value, reference) __syncthreads();
   CUB_COLLECTIVES(ROW_AND_BARRIER)
+}
+
+// Tiles of two warps take different numbers of rounds, so no barrier of the block would do.
+__global__ void wide_tiles(const int* values, int* results) {
+  const auto block = cg::this_thread_block();
+  const auto tile = cg::tiled_partition<64>(block);
+  int v = values[threadIdx.x];
+  for (int round = 0; round < tile.meta_group_rank(); ++round)
+    v += cg::reduce(tile, v, cg::less<int>());
+  const auto whole = cg::tiled_partition<256>(block);
+  reinterpret_cast<int4*>(results)[threadIdx.x] = {
+      v, cg::inclusive_scan(whole, v), cg::exclusive_scan(whole, v),
+      whole.shfl(v, 100) + whole.any(threadIdx.x == 200)};
 }
 
 __global__ void grid_sync() { cg::sync(cg::this_grid()); }
