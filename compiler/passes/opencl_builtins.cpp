@@ -170,6 +170,18 @@ Value* expand_atomic(llvm::IRBuilderBase& builder, llvm::CallInst& call, Builtin
                                call.getType());
 }
 
+/// libclc's compares, and so lets NaN through.
+Value* clamp(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> operands) {
+  auto* vector = llvm::dyn_cast<llvm::VectorType>(operands[0]->getType());
+  const auto bound = [&](Value* x) {
+    return vector && x->getType() != vector
+               ? builder.CreateVectorSplat(vector->getElementCount(), x)
+               : x;
+  };
+  return builder.CreateMinNum(builder.CreateMaxNum(operands[0], bound(operands[1])),
+                              bound(operands[2]));
+}
+
 /// A scalar operand serves every element.
 Value* apply_to_elements(llvm::IRBuilderBase& builder, llvm::Function& function,
                          llvm::ArrayRef<Value*> operands) {
@@ -201,6 +213,7 @@ Value* expand(llvm::CallInst& call, Builtin builtin) {
   if (name.starts_with("convert_")) return expand_conversion(builder, call, builtin);
   if (name.starts_with("atomic_") || name.starts_with("atom_"))
     return expand_atomic(builder, call, builtin);
+  if (name == "clamp" && call.getType()->isFPOrFPVectorTy()) return clamp(builder, operands);
   if (name.contains("_image")) return refusal(builder, call, "an image (" + name + ")");
   const char* suffix = call.getType()->getScalarType()->isDoubleTy() ? "_f64" : "_f32";
   if (llvm::Function* mended =

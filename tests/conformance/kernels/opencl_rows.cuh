@@ -43,5 +43,6 @@
   ROW(ldexp(x, i >> 23), std::ldexp(x, i >> 23)) \
   ROW(nextafter(x, y), std::nextafter(x, y)) \
   ROW(fmod(x, y), std::fmod(x, y)) \
+  ROW(clamp(x, 0.5f, 2.0f), float(fminl(fmaxl(x, 0.5), 2))) \
   ROW(fmax(x, 2.0f), fmaxl(x, 2) == 2 ? 2.0f : x)
 // clang-format on
