@@ -256,4 +256,11 @@ using ::acosf, ::acoshf, ::asinf, ::asinhf, ::atan2f, ::atanf, ::atanhf, ::cbrtf
     ::log1pf, ::log2f, ::logf, ::lrintf, ::lroundf, ::modff, ::nanf, ::nearbyintf, ::nextafterf,
     ::powf, ::remainderf, ::rintf, ::roundf, ::sinf, ::sinhf, ::sqrtf, ::tanf, ::tanhf, ::tgammaf,
     ::truncf;
+using ::ilogbf, ::llrintf, ::llroundf, ::logbf, ::remquof, ::scalblnf, ::scalbnf;
+
+template <class _Tp, class _Up, class _Vp, class = __cw::Promoted<_Tp, _Up, _Vp>>
+__CW_COMMON auto hypot(_Tp __x, _Up __y, _Vp __z) {
+  using _Fp = decltype(::fma(__x, __y, __z));
+  return ::hypot(::hypot(_Fp(__x), _Fp(__y)), _Fp(__z));
+}
 }  // namespace std

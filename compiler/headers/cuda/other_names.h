@@ -4,6 +4,7 @@
 #include <crosswarp/cuda/block.h>
 #include <crosswarp/cuda/directed_rounding.h>
 #include <crosswarp/cuda/float_intrinsics.h>
+#include <crosswarp/cuda/textures.h>
 
 // As a template, an alias gives way to a source's own function of that name.
 #define __CW_ALIAS(name, value, ...)   \
@@ -29,6 +30,10 @@ __CW_ALIAS(__nv_bswap16, __builtin_bswap16(__x), unsigned short __x)
 __CW_ALIAS(__nv_bswap32, __builtin_bswap32(__x), unsigned __x)
 __CW_ALIAS(__nv_bswap64, __builtin_bswap64(__x), unsigned long long __x)
 __CW_ALIAS(__prof_trigger, void(), int)
+__CW_ALIAS(finite, int(isfinite(__x)), double __x)
+__CW_ALIAS(finitef, int(isfinite(__x)), float __x)
+__CW_ALIAS(isinff, int(isinf(__x)), float __x)
+__CW_ALIAS(isnanf, int(isnan(__x)), float __x)
 __CW_ALIAS(fdivide, __x / __y, double __x, double __y)
 __CW_ALIAS(float_as_int, __float_as_int(__x), float __x)
 __CW_ALIAS(float_as_uint, __float_as_uint(__x), float __x)
@@ -55,3 +60,8 @@ __CW_ALIGNMENTS(ulonglong, unsigned long long)
 __CW_ALIGNMENTS(double, double)
 #undef __CW_ALIGNMENTS
 #undef __CW_ALIGNED
+
+// The driver API's handles.
+typedef cudaTextureObject_t CUtexObject;
+typedef cudaSurfaceObject_t CUsurfObject;
+typedef unsigned long long CUdeviceptr;

@@ -24,10 +24,21 @@ struct __CW_ONE {
 
   __CW_MEMBER operator float() const { return __CW_FORMAT::widen(__x); }
   __CW_MEMBER operator __CW_RAW() const volatile { return {__x}; }
-  // A template, so that assigning braces or a number still means the copy assignment.
-  template <class = void>
-  __CW_MEMBER void operator=(const volatile __CW_RAW& __raw) volatile {
+  // Templates, so that assigning braces or a number still means the copy assignment.
+  template <class _Tp>
+    requires(__is_same(_Tp, __CW_RAW))
+  __CW_MEMBER __CW_ONE& operator=(const _Tp& __raw) {
+    return __x = __raw.x, *this;
+  }
+  template <class _Tp>
+    requires(__is_same(__remove_cv(_Tp), __CW_RAW))
+  __CW_MEMBER void operator=(const _Tp& __raw) volatile {
     __x = __raw.x;
+  }
+  template <class _Tp>
+    requires(__is_same(__remove_cv(_Tp), __CW_ONE))
+  __CW_MEMBER void operator=(const _Tp& __other) volatile {
+    __x = __other.__x;
   }
 };
 

@@ -37,7 +37,10 @@ __global__ void from_doubles(const double* doubles, unsigned short* rows) {
 // Neighbouring halves share a word, which the updates of one must not disturb.
 __global__ void count_in_halves(unsigned* words) {
   __shared__ half2 local;
-  if (threadIdx.x == 0) local = __float2half2_rn(0);
+  if (threadIdx.x == 0) {
+    local.x = __half_raw{0};
+    static_cast<volatile half&>(local.y) = local.x;
+  }
   __syncthreads();
   atomicAdd(&local, __floats2half2_rn(1, -2));
   atomicAdd(reinterpret_cast<half*>(words) + threadIdx.x % 3, 1.0f);
