@@ -9,18 +9,21 @@ crosswarp_provide(cuda_prelude.h
   time.h)
 crosswarp_provide(c/assert.h assert.h cassert cuda/std/cassert)
 
+crosswarp_provide(cuda/blas_types.h cublas.h cublasLt.h cublas_v2.h)
 crosswarp_provide(cuda/complex.h cuComplex.h)
+crosswarp_provide(cuda/fft_types.h cufft.h cufftXt.h)
 crosswarp_provide(cuda/math_constants.h math_constants.h)
 crosswarp_provide(cuda/pipeline.h cuda_pipeline.h cuda_pipeline_primitives.h)
 crosswarp_provide(narrow/half.h cuda_fp16.h)
 crosswarp_provide(narrow/bfloat16.h cuda_bf16.h)
+crosswarp_provide(random/distributions.h curand_kernel.h)
 crosswarp_provide(mma/fragments.h mma.h)
 crosswarp_provide(groups/groups.h cooperative_groups.h)
 crosswarp_provide(groups/collectives.h
   cooperative_groups/memcpy_async.h cooperative_groups/reduce.h cooperative_groups/scan.h)
 crosswarp_provide(cub/block.h
   cub/cub.cuh cub/block/block_load.cuh cub/block/block_reduce.cuh cub/block/block_scan.cuh
-  cub/block/block_store.cuh cub/thread/thread_operators.cuh cub/util_type.cuh
+  cub/block/block_store.cuh cub/thread/thread_operators.cuh cub/util_ptx.cuh cub/util_type.cuh
   cub/warp/warp_reduce.cuh cub/warp/warp_scan.cuh)
 
 crosswarp_provide(std/type_traits.h concepts type_traits)

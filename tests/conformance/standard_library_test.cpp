@@ -42,6 +42,20 @@ DEVICE_TEST("cuComplex computes on operands that came through cache hints and a 
   rig.expect(results, wanted, {.absolute = 3e-6});
 }
 
+DEVICE_TEST("XORWOW and Philox give the numbers that NVIDIA's cuRAND gives") {
+  const auto words = rig.output<unsigned>(16);
+  const auto numbers = rig.output<float>(8);
+  rig.launch(rig.kernel("random.cu", "draw_both"), {1, 4}, words, numbers);
+  // From the host build of CUDA 13.0's curand_kernel.h.
+  rig.expect(words, {0x1a444210, 0x90c79565, 0xb850222e, 0x93862a6b, 0x826c2372, 0xfb094a1b,
+                     0xcea91cbd, 0x601ad5db, 0xd5cbcb61, 0xe43c841f, 0x9ad3aaff, 0xd4a11d4e,
+                     0x2b6738be, 0x843f47e7, 0xce7b99ae, 0x703199ee});
+  rig.expect(numbers,
+             {-1.5238694f, -1.3796368f, 0.1816578f, -0.0010071f, -0.7325492f, 1.7604709f,
+              -0.6848361f, 0.1262339f},
+             {.absolute = 1e-5});
+}
+
 DEVICE_TEST("wide, narrow, scoped and libcu++ atomics lose no update") {
   const Capabilities& device = rig.device.capabilities();
   if (!rig.has(device.int64_atomics && device.fp64, "64-bit atomics")) return;
