@@ -302,15 +302,14 @@ class Cutter {
       const auto source = save && save->saved ? slot_access_of(*save->saved) : std::nullopt;
       if (source && source->slot == save->slot) instruction.eraseFromParent();
     }
-    for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel_))) {
-      const std::optional<SlotAccess> access = slot_access_of(instruction);
-      if (access && !access->saved && instruction.use_empty()) {
-        instruction.eraseFromParent();
-      } else if (llvm::isInstructionTriviallyDead(&instruction)) {
-        unused.emplace_back(&instruction);
-      }
+    for (Instruction& instruction : llvm::instructions(kernel_)) {
+      if (llvm::isInstructionTriviallyDead(&instruction)) unused.emplace_back(&instruction);
     }
     llvm::RecursivelyDeleteTriviallyDeadInstructions(unused);
+    for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel_))) {
+      const std::optional<SlotAccess> access = slot_access_of(instruction);
+      if (access && !access->saved && instruction.use_empty()) instruction.eraseFromParent();
+    }
   }
 
   /// Moves each restore towards its uses, though never into a loop or past a save of its slot.

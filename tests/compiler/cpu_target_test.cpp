@@ -52,6 +52,20 @@ TEST_CASE("consecutive addresses become vector accesses, with a form for the ful
   CHECK(code.count("masked.load.v32f32") == 1);
 }
 
+TEST_CASE("a value that only dead code uses after a barrier is not restored") {
+  const Vectorised code(R"(
+      int a, b;
+      if (n == u) { a = blockIdx.x; b = blockIdx.y % gridDim.x; }
+      else { a = blockIdx.y % u; b = blockIdx.x / u; }
+      a *= 32; b *= 32;
+      const int to = a + threadIdx.x + (b + threadIdx.y) * n;
+      for (int i = 0; i < 2; ++i) in[b + a * n + i] = 1;
+      __syncthreads();
+      for (int i = 0; i < 2; ++i) out[to + i * n] = 2;)",
+                        {{32, 8, 1}});
+  CHECK(code.count("store <32 x float>") >= 2);
+}
+
 TEST_CASE("each row of a narrow block is a vector access") {
   const Vectorised code("out[y * n + x] = in[(y + 1) * n + x - 1];", {{16, 16, 1}});
   CHECK(code.scattered() == 0);
