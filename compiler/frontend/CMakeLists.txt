@@ -15,9 +15,10 @@ foreach(file IN ITEMS common.options cuda.options)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
 endforeach()
 
-# The CUDA prelude, precompiled for the CPU. clang_setup.cpp finds each by the macros in its name.
+# The CUDA prelude, precompiled for the CPU and for plain OpenCL. clang_setup.cpp finds each by the
+# macros in its name.
 set(preludes "")
-foreach(name IN ITEMS LIBCLC LIBCLC-SHORT_PRELUDE)
+foreach(name IN ITEMS LIBCLC LIBCLC-SHORT_PRELUDE LOOSE_MATH-SHORT_PRELUDE)
   string(REGEX REPLACE "([A-Z_]+)-?" "-D__CROSSWARP_\\1__=1;" macros ${name})
   list(APPEND preludes ${CMAKE_CURRENT_BINARY_DIR}/${name}.pch)
   add_custom_command(OUTPUT ${name}.pch
