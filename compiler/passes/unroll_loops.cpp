@@ -24,7 +24,8 @@ struct Allowance {
 };
 constexpr Allowance when_asked{32768, 32};
 constexpr Allowance for_private_array{4096, 16};
-constexpr Allowance when_short{256, 0};
+/// Such as `for (y = threadIdx.y; y < 32; y += 8)`, whose exits mostly fold once it is unrolled.
+constexpr Allowance when_short{256, 8};
 
 /// A thread's registers on a GPU hold no more.
 constexpr std::uint64_t largest_array_in_registers = 1024;

@@ -51,17 +51,25 @@ void mark_read_only_loads(llvm::Function& kernel) {
     llvm::SmallVector<const llvm::Value*> objects;
     llvm::getUnderlyingObjects(load->getPointerOperand(), objects, nullptr, /*MaxLookup=*/0);
     if (!llvm::all_of(objects, is_read_only)) continue;
-    load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(kernel.getContext(), {}));
+    load->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                      llvm::MDNode::get(kernel.getContext(), {}));
   }
 }
 
+/// LLVM has these only as options of its command line.
+constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> optimiser_settings[] = {
+    // This pass takes vector loads apart, and the back end cannot always join them again.
+    {"disable-vector-combine", "true"},
+    // Like nvcc, fit four trips of an everyday loop, so that their latencies overlap.
+    {"unroll-partial-threshold", "160"},
+};
+
 void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
-  // This pass takes vector loads apart, and the back end cannot always join them again.
-  auto& keeps_vector_loads = *static_cast<llvm::cl::opt<bool>*>(
-      llvm::cl::getRegisteredOptions().lookup("disable-vector-combine"));
-  keeps_vector_loads = true;
+  const llvm::StringMap<llvm::cl::Option*>& options = llvm::cl::getRegisteredOptions();
+  for (const auto& [name, value] : optimiser_settings)
+    options.at(name)->addOccurrence(0, name, value);
   run_passes(module, "default<O3>", &machine);
-  keeps_vector_loads = false;
+  for (const auto& [name, value] : optimiser_settings) options.at(name)->reset();
 }
 
 void annotate(llvm::Function& kernel, llvm::StringRef key, std::uint32_t value) {
