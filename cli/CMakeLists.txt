@@ -2,7 +2,7 @@ crosswarp_sanitize_folder()
 find_package(CLI11 REQUIRED)
 
 # How the command reads, writes and compares data, apart so that the tests can reach them.
-add_library(crosswarp_cli_data STATIC agreement.cpp files.cpp npy.cpp numbers.cpp python_literal.cpp)
+add_library(crosswarp_cli_data STATIC agreement.cpp numbers.cpp $<TARGET_OBJECTS:crosswarp_data>)
 target_include_directories(crosswarp_cli_data PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crosswarp_cli_data PUBLIC crosswarp::crosswarp fmt::fmt)
 

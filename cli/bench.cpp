@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "cli/commands.hpp"
+#include "cli/data.hpp"
 #include "cli/device_choice.hpp"
-#include "cli/files.hpp"
 #include "cli/json_output.hpp"
 #include "cli/report.hpp"
 #include "cli/roofline.hpp"

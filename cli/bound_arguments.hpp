@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "cli/commands.hpp"
-#include "cli/npy.hpp"
+#include "cli/data.hpp"
 
 namespace crosswarp::cli {
 

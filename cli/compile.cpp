@@ -6,7 +6,7 @@
 #include <set>
 
 #include "cli/commands.hpp"
-#include "cli/files.hpp"
+#include "cli/data.hpp"
 #include "cli/json_output.hpp"
 #include "cli/report.hpp"
 

@@ -132,11 +132,6 @@ void append_integer(std::string& bytes, const Format& format, const Literal& lit
 
 }  // namespace
 
-Dtype dtype_of(Scalar scalar) {
-  const Format& format = format_of(scalar);
-  return {format.kind, std::uint64_t(format.bits / 8)};
-}
-
 std::optional<Scalar> scalar_of(const Dtype& dtype) {
   return dtype.spelling.empty() ? scalar_named(dtype.name()) : std::nullopt;
 }

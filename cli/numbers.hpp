@@ -7,12 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "cli/npy.hpp"
+#include "cli/data.hpp"
 
 namespace crosswarp::cli {
 
-/// bf16, which NumPy lacks, travels as uint16; Scalar::none as uint8.
-Dtype dtype_of(Scalar scalar);
 std::optional<Scalar> scalar_of(const Dtype& dtype);
 /// The scalar that NumPy calls `name`.
 std::optional<Scalar> scalar_named(std::string_view name);

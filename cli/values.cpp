@@ -9,7 +9,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "cli/files.hpp"
+#include "cli/data.hpp"
 #include "cli/numbers.hpp"
 
 namespace crosswarp::cli {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string>
 
-#include "cli/npy.hpp"
+#include "cli/data.hpp"
 
 namespace crosswarp::cli {
 

@@ -4,9 +4,15 @@ target_include_directories(crosswarp_protocol PUBLIC ${PROJECT_SOURCE_DIR})
 
 crosswarp_sanitize_folder()
 
+# Users' files, which the library and the command read and write in the same way.
+add_library(crosswarp_data OBJECT data/files.cpp data/npy.cpp data/python_literal.cpp)
+target_include_directories(crosswarp_data PRIVATE ${PROJECT_SOURCE_DIR} include)
+target_link_libraries(crosswarp_data PRIVATE fmt::fmt)
+
 # All of the library's code. backends/ and kernels/ add their sources to it, and the unit tests link
 # it to reach what the shared library hides.
 add_library(crosswarp_internal STATIC
+  $<TARGET_OBJECTS:crosswarp_data>
   $<TARGET_OBJECTS:crosswarp_protocol>
   architectures.cpp
   arguments.cpp

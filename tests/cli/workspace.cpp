@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cli/files.hpp"
+#include "cli/data.hpp"
 #include "embedded/cli_test_kernels.hpp"
 #include "tests/own_cache.hpp"
 

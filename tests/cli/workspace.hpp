@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/npy.hpp"
+#include "cli/data.hpp"
 #include "cli/numbers.hpp"
 
 namespace crosswarp::cli {

@@ -1,4 +1,4 @@
-#include "cli/npy.hpp"
+#include "core/data/npy.hpp"
 
 #include <fmt/format.h>
 
@@ -9,9 +9,9 @@
 #include <map>
 #include <stdexcept>
 
-#include "cli/python_literal.hpp"
+#include "core/data/python_literal.hpp"
 
-namespace crosswarp::cli {
+namespace crosswarp::data {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -190,6 +190,12 @@ std::string Dtype::name() const {
   return kind == 'b' ? "bool" : fmt::format("{}{}", families.at(kind), 8 * size);
 }
 
+Dtype dtype_of(Scalar scalar) {
+  constexpr std::string_view kinds = "ubiuiuiuiufuff";  // In the order of the enumeration.
+  static_assert(kinds.size() == static_cast<std::size_t>(Scalar::f64) + 1);
+  return {kinds[static_cast<std::size_t>(scalar)], size_of(scalar)};
+}
+
 bool is_npy(std::string_view contents) { return contents.starts_with(magic); }
 
 HostArray decode_npy(std::string contents, const std::string& path) {
@@ -224,4 +230,4 @@ std::string npy_header(const HostArray& array) {
   return header + text;
 }
 
-}  // namespace crosswarp::cli
+}  // namespace crosswarp::data

@@ -1,8 +1,9 @@
-#include "cli/files.hpp"
+#include "core/data/files.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -10,7 +11,7 @@
 #include <optional>
 #include <system_error>
 
-namespace crosswarp::cli {
+namespace crosswarp::data {
 namespace {
 
 struct CloseFile {
@@ -80,7 +81,9 @@ void replace_file(const std::string& path, std::initializer_list<std::string_vie
   }
 
   const std::string target = resolved(path);
-  const std::string draft = target + "." + std::to_string(getpid()) + ".part";
+  static std::atomic<unsigned> drafts = 0;
+  const std::string draft =
+      target + "." + std::to_string(getpid()) + "-" + std::to_string(drafts++) + ".part";
   File file(std::fopen(draft.c_str(), "wbxe"));
   if (!file) fail("write", path);
   if (old) fchmod(fileno(file.get()), old->st_mode & ACCESSPERMS);
@@ -92,4 +95,4 @@ void replace_file(const std::string& path, std::initializer_list<std::string_vie
   }
 }
 
-}  // namespace crosswarp::cli
+}  // namespace crosswarp::data

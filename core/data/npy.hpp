@@ -1,12 +1,14 @@
 // NumPy's .npy files, versions 1 to 3.
 #pragma once
 
+#include <crosswarp/types.hpp>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace crosswarp::cli {
+namespace crosswarp::data {
 
 /// The type of an array's items.
 struct Dtype {
@@ -18,6 +20,9 @@ struct Dtype {
   std::uint64_t size = 1;  ///< In bytes.
   std::string spelling;    ///< The header's own words, for what is not a number.
 };
+
+/// bf16, which NumPy lacks, travels as uint16; Scalar::none as uint8.
+Dtype dtype_of(Scalar scalar);
 
 /// An array in C order, little-endian.
 struct HostArray {
@@ -34,4 +39,4 @@ HostArray decode_npy(std::string contents, const std::string& path);
 /// What precedes the array's bytes in its file.
 std::string npy_header(const HostArray& array);
 
-}  // namespace crosswarp::cli
+}  // namespace crosswarp::data

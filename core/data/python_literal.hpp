@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosswarp::cli {
+namespace crosswarp::data {
 
 /// Its views point into the text that was parsed.
 struct PythonLiteral {
@@ -24,4 +24,4 @@ struct PythonLiteral {
 /// Gives nothing unless `text` is one literal, with optional white space around it.
 std::optional<PythonLiteral> parse_python_literal(std::string_view text);
 
-}  // namespace crosswarp::cli
+}  // namespace crosswarp::data

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace crosswarp::cli {
+namespace crosswarp::data {
 
 std::string read_file(const std::string& path);
 
@@ -15,4 +15,4 @@ void replace_file(const std::string& path, std::initializer_list<std::string_vie
 /// Throws what `replace_file` would for a path that cannot be written, before work is spent on it.
 void check_replaceable(const std::string& path);
 
-}  // namespace crosswarp::cli
+}  // namespace crosswarp::data

@@ -1,8 +1,8 @@
-#include "cli/python_literal.hpp"
+#include "core/data/python_literal.hpp"
 
 #include <algorithm>
 
-namespace crosswarp::cli {
+namespace crosswarp::data {
 namespace {
 
 using Kind = PythonLiteral::Kind;
@@ -92,4 +92,4 @@ std::optional<PythonLiteral> parse_python_literal(std::string_view text) {
   return parser.at_end() ? std::move(result) : std::nullopt;
 }
 
-}  // namespace crosswarp::cli
+}  // namespace crosswarp::data
