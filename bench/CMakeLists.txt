@@ -11,7 +11,7 @@ add_executable(crosswarp-compare
   everyday_suite.cpp
   gemm_suite.cpp
   launch_suite.cpp
-  library_sums.cpp
+  library_primitives.cpp
   loop_sum.cpp
   primitives_suite.cpp)
 crosswarp_embed_files(crosswarp-compare everyday_sources
@@ -24,17 +24,17 @@ add_dependencies(crosswarp-compare crosswarp-first-launch)
 # refuse GCC 13.
 find_package(CUDAToolkit 12.4 QUIET)
 if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
-  set(module ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcrosswarp-cub-sum.so)
+  set(module ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcrosswarp-cub.so)
   add_custom_command(OUTPUT ${module}
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O1 -shared -Xcompiler=-fPIC
       -allow-unsupported-compiler -gencode=arch=compute_75,code=compute_75
       -gencode=arch=compute_90,code=compute_90 -I${PROJECT_SOURCE_DIR}
-      ${CMAKE_CURRENT_SOURCE_DIR}/cub_sum.cu -o ${module}
-    DEPENDS cub_sum.cu cub_sum.hpp
-    COMMENT "Building CUB's sum with nvcc"
+      ${CMAKE_CURRENT_SOURCE_DIR}/cub_module.cu -o ${module}
+    DEPENDS cub_module.cu cub_module.hpp
+    COMMENT "Building CUB's primitives with nvcc"
     VERBATIM)
-  add_custom_target(crosswarp_cub_sum DEPENDS ${module})
-  add_dependencies(crosswarp-compare crosswarp_cub_sum)
+  add_custom_target(crosswarp_cub DEPENDS ${module})
+  add_dependencies(crosswarp-compare crosswarp_cub)
 else()
   message(STATUS "No nvcc of CUDA 12.4 or later: crosswarp-compare leaves CUB out")
 endif()

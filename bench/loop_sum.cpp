@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "bench/peer_sums.hpp"
+#include "bench/peer_primitives.hpp"
 
 namespace crosswarp::bench {
 namespace {

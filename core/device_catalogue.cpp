@@ -22,6 +22,14 @@ struct Offer {
   std::string problem;                          ///< Why there are none, or not all.
 };
 
+void check_tuning(const std::string& value) {
+  const std::vector<std::string> classes{"gpu", "vector_cpu", "scalar_cpu"};
+  if (std::ranges::count(classes, value) != 0) return;
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("the device option 'tuning' is one of {}, but got '{}'",
+                          spell_list(classes), value));
+}
+
 class Catalogue {
  public:
   static Catalogue& instance() {
@@ -42,7 +50,13 @@ class Catalogue {
     const std::lock_guard lock(mutex_);
     const std::string id = fmt::format("{}:{}{}", backend.name, index, spell_options(options));
     if (const auto found = devices_.find(id); found != devices_.end()) return *found->second;
-    return add(backend, id, backend.open(index, options));
+    // This one option is the library's, and every backend takes it.
+    backend::Options own = options;
+    const auto tuning = own.extract("tuning");
+    if (tuning) check_tuning(tuning.mapped());
+    std::unique_ptr<backend::Device> device = backend.open(index, own);
+    if (tuning) device->info.tuning = tuning.mapped();
+    return add(backend, id, std::move(device));
   }
 
   DeviceState& borrow(const backend::Backend& backend, NativeDevice native) {

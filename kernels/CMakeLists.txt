@@ -2,9 +2,13 @@ target_sources(crosswarp_internal PRIVATE
   gemm/choice.cpp
   gemm/gemm.cpp
   gemm/shared_gemm.cpp
+  histogram/histogram.cpp
   launching.cpp
   operands.cpp
+  reduce/lines.cpp
   reduce/reduce.cpp
+  scan/scan.cpp
+  sort/sort.cpp
   transpose/transpose.cpp
   tunable.cpp
   tune_library.cpp)
@@ -21,9 +25,27 @@ crosswarp_embed_files(crosswarp_kernel_sources kernel_sources FILES
   gemm/gemm_tensor.cu
   gemm/gemm_tiled.cu
   gemm/scaling.cuh
+  histogram/count_bins.cu
   pack.cuh
   reduce/add_up.cu
+  reduce/adding.cuh
   reduce/chunk.cuh
   reduce/find_extreme.cu
+  reduce/lines.cuh
+  reduce/reduce_across.cu
+  reduce/reduce_along.cu
+  reduce/searching.cuh
+  scan/copy_matches.cu
+  scan/count_matches.cu
+  scan/matches.cuh
+  scan/prefix_sums.cu
+  scan/tiles.cuh
+  sort/count_digits.cu
+  sort/digits.cuh
+  sort/place_chunks.cu
+  sort/scatter_direct.cu
+  sort/scatter_ranked.cu
+  sort/scatter_staged.cu
+  sums.cuh
   tile_place.cuh
   transpose/move_tiles.cu)

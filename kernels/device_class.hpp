@@ -3,8 +3,10 @@
 
 #include <crosswarp/device.hpp>
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <string>
 
 namespace crosswarp::kernels {
 
@@ -15,6 +17,10 @@ enum class DeviceClass : std::uint8_t {
 };
 
 inline DeviceClass class_of(const Device& device) {
+  const std::string& asked = device.info().tuning;
+  if (asked == "gpu") return DeviceClass::gpu;
+  if (asked == "vector_cpu") return DeviceClass::vector_cpu;
+  if (asked == "scalar_cpu") return DeviceClass::scalar_cpu;
   if (device.info().kind != DeviceKind::cpu) {
     return device.limits().max_threads >= 256 ? DeviceClass::gpu : DeviceClass::scalar_cpu;
   }
@@ -22,10 +28,13 @@ inline DeviceClass class_of(const Device& device) {
                                                       : DeviceClass::scalar_cpu;
 }
 
-/// The device's row of a table that has one for each class.
-template <typename Table>
-const auto& row_for(const Device& device, const Table& table) {
-  return *std::ranges::find(table, class_of(device), &Table::value_type::device);
+/// "256x8x4096": what the tuner calls a row with these numbers.
+inline std::string row_name(std::initializer_list<std::size_t> numbers) {
+  std::string name;
+  for (const std::size_t number : numbers) {
+    name.append(name.empty() ? "" : "x").append(std::to_string(number));
+  }
+  return name;
 }
 
 }  // namespace crosswarp::kernels

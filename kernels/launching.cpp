@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <string>
 
 #include "core/library_support.hpp"
@@ -16,6 +17,13 @@ namespace {
 constexpr std::size_t most_blocks_in_a_launch = std::size_t{1} << 21;
 
 }  // namespace
+
+std::string words_type(std::size_t size, std::size_t alignment) {
+  constexpr std::string_view words[] = {"unsigned char", "unsigned short", "unsigned",
+                                        "unsigned long long"};
+  const std::size_t word_size = std::min({size, alignment, std::size_t{8}});
+  return fmt::format("Words<{}, {}>", words[std::countr_zero(word_size)], size / word_size);
+}
 
 const Kernel& embedded_kernel(const Device& device, std::string_view family, std::string_view name,
                               std::string_view arguments) {

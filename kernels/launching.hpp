@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace crosswarp::kernels {
@@ -12,6 +13,14 @@ namespace crosswarp::kernels {
 constexpr std::size_t divide_up(std::size_t count, std::size_t unit) {
   return count / unit + (count % unit == 0 ? 0 : 1);
 }
+
+/// A buffer for a pointer of any type, or null if it is empty.
+inline Argument pointer_to(const AnyBuffer& buffer) {
+  return buffer.empty() ? Argument(nullptr) : Argument::buffer(buffer);
+}
+
+/// The device type that moves elements of `size` bytes, in words of at most `alignment`.
+std::string words_type(std::size_t size, std::size_t alignment);
 
 /// The instance `name<arguments>` of the kernel template in `family`/`name`.cu. Each device
 /// compiles it once.

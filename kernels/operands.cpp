@@ -120,6 +120,38 @@ void OperandChecks::buffer(std::string_view name, const AnyBuffer& buffer) const
   }
 }
 
+void OperandChecks::same_count(std::string_view name, std::size_t count,
+                               std::string_view other_name, std::size_t other_count) const {
+  if (count != other_count) {
+    fail(fmt::format("{} has {} elements, but {} has {}", name, count, other_name, other_count));
+  }
+}
+
+void OperandChecks::apart(std::string_view name, const Buffer<const std::byte>& buffer,
+                          std::string_view output_name,
+                          const Buffer<const std::byte>& output) const {
+  apart(name, Matrix(buffer, 1, buffer.size()), output_name, output);
+}
+
+void OperandChecks::apart_or_same(std::string_view name, const Buffer<const std::byte>& buffer,
+                                  std::string_view output_name,
+                                  const Buffer<const std::byte>& output) const {
+  const bool same = core::share_allocation(buffer, output) &&
+                    buffer.native_offset() == output.native_offset() &&
+                    buffer.size() == output.size();
+  apart(name, same ? Buffer<const std::byte>() : buffer, output_name, output);
+}
+
+void OperandChecks::apart(std::string_view name, const AnyMatrix& matrix,
+                          std::string_view output_name,
+                          const Buffer<const std::byte>& output) const {
+  view(name, matrix);
+  buffer(output_name, output);
+  if (overlap(matrix, Matrix(output, 1, output.size()))) {
+    fail(fmt::format("{} overlaps {}", output_name, name));
+  }
+}
+
 void OperandChecks::view(std::string_view name, const AnyMatrix& matrix) const {
   const MatrixLayout& layout = matrix.layout;
   if (is_empty(layout)) return;

@@ -53,6 +53,17 @@ class OperandChecks {
   void scalar(Scalar scalar) const;
   /// The buffer is the device's.
   void buffer(std::string_view name, const AnyBuffer& buffer) const;
+  void same_count(std::string_view name, std::size_t count, std::string_view other_name,
+                  std::size_t other_count) const;
+  /// Both buffers are the device's, and they have no byte in common.
+  void apart(std::string_view name, const Buffer<const std::byte>& buffer,
+             std::string_view output_name, const Buffer<const std::byte>& output) const;
+  /// The same, but they may also have all bytes in common.
+  void apart_or_same(std::string_view name, const Buffer<const std::byte>& buffer,
+                     std::string_view output_name, const Buffer<const std::byte>& output) const;
+  /// The matrix fits in its buffer, both are the device's, and they have no byte in common.
+  void apart(std::string_view name, const AnyMatrix& matrix, std::string_view output_name,
+             const Buffer<const std::byte>& output) const;
   /// The matrix fits in its buffer, and its batch does not overlap itself.
   void output(std::string_view name, const AnyMatrix& matrix) const;
   /// The matrix fits in its buffer, suits the batch of an output that passed, and avoids it.

@@ -10,6 +10,12 @@ struct alignas(Width * sizeof(T)) Pack {
   T element[Width];
 };
 
+/// An element of any type, as the words that it moves in.
+template <typename Word, int Count>
+struct Words {
+  Word word[Count];
+};
+
 /// `from` must be aligned to the whole pack.
 template <int Width, typename T>
 __device__ __forceinline__ void load_pack(T* to, const T* from) {
@@ -31,3 +37,9 @@ template <typename T>
 __host__ __device__ constexpr T lesser(T a, T b) {
   return b < a ? b : a;
 }
+
+/// A value as a type, which lets a generic lambda be compiled once for each.
+template <auto Value>
+struct Constant {
+  static constexpr auto value = Value;
+};

@@ -2,16 +2,19 @@
 #include "kernels/sources.hpp"
 
 #include <string>
+#include <utility>
 
 #include "embedded/kernel_sources.hpp"
 
 namespace crosswarp::kernels {
 
-Program embedded_program(const Device& device, std::string_view family, std::string_view name) {
+Program embedded_program(const Device& device, std::string_view family, std::string_view name,
+                         std::map<std::string, std::string> headers) {
   const auto& sources = embedded::kernel_sources();
   const std::string path = std::string(family) + "/" + std::string(name) + ".cu";
   // The folder does not exist, so no file on disk can stand in for a header.
-  CompileOptions options{.name = "/<crosswarp>/" + path, .dialect = Dialect::cuda};
+  CompileOptions options{
+      .headers = std::move(headers), .name = "/<crosswarp>/" + path, .dialect = Dialect::cuda};
   for (const auto& [header, text] : sources) {
     if (header.ends_with(".cuh")) options.headers.emplace(header, text);
   }

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "kernels/families.hpp"
 #include "kernels/gemm/shared_gemm.hpp"
 
 namespace crosswarp::kernels {
@@ -52,7 +53,9 @@ double tuned_share(const Device& device, std::string_view problem, std::string_v
 
 std::vector<Tunable> library_tunables(const Device& device) {
   using Family = std::vector<Tunable> (*)(const Device&);
-  const std::vector<Family> families = {gemm_tunables};
+  const std::vector<Family> families = {gemm_tunables,     reduce_tunables, line_tunables,
+                                        scan_tunables,     sort_tunables,   histogram_tunables,
+                                        transpose_tunables};
   std::vector<Tunable> all;
   for (const Family family : families) {
     for (Tunable& tunable : family(device)) all.push_back(std::move(tunable));

@@ -85,7 +85,8 @@ class CpuDevice final : public Device {
                     .int64_atomics = true,
                     .device_addresses = true,
                     .correctly_rounded_division = true,
-                    .float_denormals = true};
+                    .float_denormals = true,
+                    .independent_blocks = true};
     constexpr std::uint32_t longest = 0x7fffffff;
     limits = {.max_threads = max_block_threads,
               .max_block = {max_block_threads, max_block_threads, max_block_threads},

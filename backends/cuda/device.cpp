@@ -36,7 +36,8 @@ class CudaDevice final : public Device {
                     .int64_atomics = true,
                     .device_addresses = true,
                     .correctly_rounded_division = true,
-                    .float_denormals = true};
+                    .float_denormals = true,
+                    .independent_blocks = true};
   }
 
   protocol::Target target() override {

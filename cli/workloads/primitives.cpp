@@ -1,32 +1,166 @@
 // The primitives that `crosswarp bench` and the comparisons time, each with its check.
 #include "cli/workloads/primitives.hpp"
 
+#include <crosswarp/gemv.hpp>
+#include <crosswarp/histogram.hpp>
 #include <crosswarp/reduce.hpp>
+#include <crosswarp/scan.hpp>
+#include <crosswarp/select.hpp>
+#include <crosswarp/sort.hpp>
 #include <crosswarp/transpose.hpp>
 
 #include <algorithm>
+#include <cstring>
 
 #include "cli/workloads/operation.hpp"
 
 namespace crosswarp::cli {
 namespace {
 
+using Measurements = std::vector<Measurement>;
+
+/// Sums of integers wrap.
 template <typename T>
-constexpr Operation sum_of(std::string_view dtype) {
-  const auto measure = [](const Queue& queue, std::size_t size) {
-    const SumWorkload<T> work(queue, size);
-    return std::vector<Measurement>{{work.measure(), static_cast<double>(size), work.bytes()}};
-  };
-  return {"reduce", dtype, measure, Rate::bytes, false, 1 << 28, 1 << 26, 1 << 24};
+using Total = std::conditional_t<std::is_integral_v<T>, std::uint64_t, Exact>;
+
+/// The relative error that the library allows itself in a sum of numbers of one sign.
+template <typename T>
+constexpr double sum_tolerance = std::is_integral_v<T> ? 0
+                                 : sizeof(T) == 4      ? 1e-6
+                                                       : 1e-13;
+
+Milliseconds if_right(bool right, double time) { return right ? Milliseconds(time) : std::nullopt; }
+
+/// The same for every order of the same values.
+template <typename T>
+std::uint64_t fingerprint(const std::vector<T>& values) {
+  std::uint64_t total = 0;
+  for (const T value : values) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof value);
+    total += Random(bits).bits();
+  }
+  return total;
 }
 
 template <typename T>
-constexpr Operation transpose_of(std::string_view dtype) {
-  const auto measure = [](const Queue& queue, std::size_t size) {
-    const TransposeWorkload<T> work(queue, size);
-    return std::vector<Measurement>{{work.measure(), 0, work.bytes()}};
-  };
-  return {"transpose", dtype, measure, Rate::bytes, true, 8192, 4096, 2048};
+Measurements time_sum(const Queue& queue, std::size_t count) {
+  const SumWorkload<T> work(queue, count);
+  return {{work.measure(), static_cast<double>(count), work.bytes()}};
+}
+
+template <typename T>
+Measurements time_scan(const Queue& queue, std::size_t count) {
+  const ArrayWorkload<T> work(queue, count);
+  return {{work.measure_scan(), static_cast<double>(count), work.bytes()}};
+}
+
+template <typename T>
+Measurements time_sort(const Queue& queue, std::size_t count) {
+  const ArrayWorkload<T> work(queue, count);
+  return {{work.measure_sort(), 0, work.bytes()}};
+}
+
+/// Keeps about half of the elements.
+Measurements time_select(const Queue& queue, std::size_t count) {
+  const Buffer<float> in(queue.device(), count);
+  const Buffer<float> out(queue.device(), count);
+  const Buffer<std::uint64_t> kept(queue.device(), 1);
+  std::vector<float> values = random_values<float>(count, -1, 7);
+  queue.write(in, values);
+  const double time =
+      median_milliseconds(queue, out, [&] { select_if(queue, in, out, {"x < a", 0}, kept); });
+  std::erase_if(values, [](float value) { return value >= 0; });
+  const bool right = queue.download(kept)[0] == values.size() &&
+                     queue.download(out.slice(0, values.size())) == values;
+  return {{if_right(right, time), 0, static_cast<double>((count + values.size()) * sizeof(float))}};
+}
+
+Measurements time_histogram(const Queue& queue, std::size_t count) {
+  constexpr std::size_t bins = 256;
+  const Buffer<float> in(queue.device(), count);
+  const Buffer<std::uint64_t> counts(queue.device(), bins);
+  const std::vector<float> values = random_values<float>(count, 0, 8);
+  queue.write(in, values);
+  const double time =
+      median_milliseconds(queue, counts, [&] { histogram(queue, in, counts, {0, 1}); });
+  std::vector<std::uint64_t> wanted(bins);
+  for (const float value : values) {
+    if (value < 1) ++wanted[static_cast<std::size_t>(value * bins)];
+  }
+  return {
+      {if_right(queue.download(counts) == wanted, time), 0, static_cast<double>(in.size_bytes())}};
+}
+
+enum class LineWork : std::uint8_t { rows, columns, gemv };
+
+template <typename T>
+Measurements time_lines(const Queue& queue, std::size_t side, LineWork work) {
+  const Matrix a(square_buffer<T>(queue, side), side, side);
+  const std::vector<T> values = random_values<T>(side * side, 0, 9);
+  const std::vector<T> factors =
+      work == LineWork::gemv ? random_values<T>(side, 0, 10) : std::vector<T>(side, 1);
+  queue.write(a.buffer(), values);
+  const Buffer<T> x = queue.upload(factors);
+  const Buffer<T> y(queue.device(), side);
+  const double time = median_milliseconds(queue, y, [&] {
+    if (work == LineWork::rows) reduce_rows(queue, Reduction::sum, a, y);
+    if (work == LineWork::columns) reduce_columns(queue, Reduction::sum, a, y);
+    if (work == LineWork::gemv) gemv(queue, a, x, y);
+  });
+  std::vector<Exact> wanted(side);
+  for (std::size_t i = 0; i < side; ++i) {
+    for (std::size_t j = 0; j < side; ++j) {
+      wanted[work == LineWork::columns ? j : i] += Exact{values[i * side + j]} * factors[j];
+    }
+  }
+  const bool right = std::ranges::equal(queue.download(y), wanted, [](T got, Exact sum) {
+    return is_near(got, sum, sum_tolerance<T> * sum);
+  });
+  const auto elements = static_cast<double>(values.size());
+  return {
+      {if_right(right, time), (work == LineWork::gemv ? 2 : 1) * elements, sizeof(T) * elements}};
+}
+
+template <typename T, LineWork Work>
+Measurements time_lines(const Queue& queue, std::size_t side) {
+  return time_lines<T>(queue, side, Work);
+}
+
+/// A transpose moves bits, so one integer type of each size stands for all.
+template <typename T>
+Measurements time_transpose(const Queue& queue, std::size_t side) {
+  const Matrix in(square_buffer<T>(queue, side), side, side);
+  const Matrix out(square_buffer<T>(queue, side), side, side);
+  const std::vector<T> before = random_values<T>(side * side, -1, 5);
+  queue.write(in.buffer(), before);
+  const double time = median_milliseconds(queue, out.buffer(), [&] { transpose(queue, in, out); });
+  const std::vector<T> after = queue.download(out.buffer());
+  // In bands, for the cache's sake.
+  constexpr std::size_t band = 8;
+  bool right = true;
+  for (std::size_t first = 0; first < side; first += band) {
+    for (std::size_t j = 0; j < side; ++j) {
+      for (std::size_t i = first; i < std::min(first + band, side); ++i) {
+        right &= after[j * side + i] == before[i * side + j];
+      }
+    }
+  }
+  return {{if_right(right, time), 0, 2.0 * static_cast<double>(in.buffer().size_bytes())}};
+}
+
+using Measure = decltype(Operation::measure);
+
+constexpr Operation of_array(std::string_view name, std::string_view dtype, Measure measure) {
+  return {name, dtype, measure, Rate::bytes, false, 1 << 28, 1 << 26, 1 << 24};
+}
+
+constexpr Operation of_keys(std::string_view dtype, Measure measure) {
+  return {"sort", dtype, measure, Rate::elements, false, 1 << 28, 1 << 24, 1 << 22};
+}
+
+constexpr Operation of_matrix(std::string_view name, std::string_view dtype, Measure measure) {
+  return {name, dtype, measure, Rate::bytes, true, 8192, 4096, 2048};
 }
 
 }  // namespace
@@ -36,65 +170,87 @@ SumWorkload<T>::SumWorkload(const Queue& queue, std::size_t count)
     : queue_(queue), in_(queue.device(), count), out_(queue.device(), 1) {
   const std::vector<T> values = random_values<T>(count, 0, 4);
   queue.write(in_, values);
-  std::conditional_t<std::is_integral_v<T>, std::uint64_t, Exact> total = 0;
+  Total<T> total = 0;
   for (const T value : values) total += value;
   reference_ = static_cast<std::conditional_t<std::is_integral_v<T>, T, Exact>>(total);
 }
 
 template <typename T>
 Milliseconds SumWorkload<T>::measure() const {
-  const double tolerance = std::is_integral_v<T> ? 0 : sizeof(T) == 4 ? 1e-6 : 1e-13;
   return measure([&](const Buffer<T>& in, const Buffer<T>& out) { sum(queue_, in, out); },
-                 tolerance);
+                 sum_tolerance<T>);
 }
 
 template <typename T>
-Milliseconds SumWorkload<T>::measure(const Sum& sum, double tolerance) const {
+Milliseconds SumWorkload<T>::measure(const ArrayCall<T>& sum, double tolerance) const {
   const double time = median_milliseconds(queue_, out_, [&] { sum(in_, out_); });
   const bool right = is_near(queue_.download(out_)[0], reference_, tolerance * reference_);
-  return right ? Milliseconds(time) : std::nullopt;
+  return if_right(right, time);
 }
 
 template <typename T>
-TransposeWorkload<T>::TransposeWorkload(const Queue& queue, std::size_t side)
+ArrayWorkload<T>::ArrayWorkload(const Queue& queue, std::size_t count)
     : queue_(queue),
-      side_(side),
-      in_(square_buffer<T>(queue, side)),
-      out_(square_buffer<T>(queue, side)),
-      host_in_(random_values<T>(in_.size(), -1, 5)) {
-  queue.write(in_, host_in_);
+      in_(queue.device(), count),
+      out_(queue.device(), count),
+      values_(random_values<T>(count, 0, 6)) {
+  queue.write(in_, values_);
 }
 
 template <typename T>
-Milliseconds TransposeWorkload<T>::measure() const {
-  const double time = median_milliseconds(queue_, out_, [&] {
-    transpose(queue_, Matrix(in_, side_, side_), Matrix(out_, side_, side_));
-  });
-  const std::vector<T> out = queue_.download(out_);
-  // In bands, for the cache's sake.
-  constexpr std::size_t band = 8;
-  for (std::size_t first = 0; first < side_; first += band) {
-    for (std::size_t j = 0; j < side_; ++j) {
-      for (std::size_t i = first; i < std::min(first + band, side_); ++i) {
-        if (out[j * side_ + i] != host_in_[i * side_ + j]) return std::nullopt;
-      }
+Milliseconds ArrayWorkload<T>::measure_scan(const ArrayCall<T>& peer) const {
+  const double time = median_milliseconds(
+      queue_, out_, [&] { peer ? peer(in_, out_) : inclusive_scan(queue_, in_, out_); });
+  const std::vector<T> sums = queue_.download(out_);
+  Total<T> total = 0;
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    total += values_[i];
+    if constexpr (std::is_integral_v<T>) {
+      if (sums[i] != static_cast<T>(total)) return std::nullopt;
+    } else {
+      if (!is_near(sums[i], total, sum_tolerance<T> * total)) return std::nullopt;
     }
   }
   return time;
 }
 
+template <typename T>
+Milliseconds ArrayWorkload<T>::measure_sort(const ArrayCall<T>& peer) const {
+  const double time =
+      median_milliseconds(queue_, out_, [&] { peer ? peer(in_, out_) : sort(queue_, in_, out_); });
+  const std::vector<T> keys = queue_.download(out_);
+  return if_right(std::ranges::is_sorted(keys) && fingerprint(keys) == fingerprint(values_), time);
+}
+
 template class SumWorkload<float>;
+template class ArrayWorkload<std::int32_t>;
 
 std::span<const Operation> primitive_operations() {
   static constexpr Operation operations[] = {
-      sum_of<float>("f32"),
-      sum_of<double>("f64"),
-      sum_of<std::int32_t>("i32"),
-      sum_of<std::int64_t>("i64"),
-      transpose_of<float>("f32"),
-      transpose_of<double>("f64"),
-      transpose_of<std::int32_t>("i32"),
-      transpose_of<std::int64_t>("i64"),
+      of_array("reduce", "f32", time_sum<float>),
+      of_array("reduce", "f64", time_sum<double>),
+      of_array("reduce", "i32", time_sum<std::int32_t>),
+      of_array("reduce", "i64", time_sum<std::int64_t>),
+      of_matrix("transpose", "f32", time_transpose<std::int32_t>),
+      of_matrix("transpose", "f64", time_transpose<std::int64_t>),
+      of_matrix("transpose", "i32", time_transpose<std::int32_t>),
+      of_matrix("transpose", "i64", time_transpose<std::int64_t>),
+      of_array("scan", "f32", time_scan<float>),
+      of_array("scan", "f64", time_scan<double>),
+      of_array("scan", "i32", time_scan<std::int32_t>),
+      of_array("scan", "i64", time_scan<std::int64_t>),
+      of_keys("f32", time_sort<float>),
+      of_keys("f64", time_sort<double>),
+      of_keys("i32", time_sort<std::int32_t>),
+      of_keys("i64", time_sort<std::int64_t>),
+      of_array("select", "f32", time_select),
+      of_array("histogram", "f32", time_histogram),
+      of_matrix("rows", "f32", time_lines<float, LineWork::rows>),
+      of_matrix("rows", "f64", time_lines<double, LineWork::rows>),
+      of_matrix("columns", "f32", time_lines<float, LineWork::columns>),
+      of_matrix("columns", "f64", time_lines<double, LineWork::columns>),
+      of_matrix("gemv", "f32", time_lines<float, LineWork::gemv>),
+      of_matrix("gemv", "f64", time_lines<double, LineWork::gemv>),
   };
   return operations;
 }

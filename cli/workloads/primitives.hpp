@@ -5,19 +5,21 @@
 
 namespace crosswarp::cli {
 
+/// Crosswarp's or a peer's way to queue an operation.
+template <typename T>
+using ArrayCall = std::function<void(const Buffer<T>& in, const Buffer<T>& out)>;
+
 /// The sum of an array. Floats lie in [0, 1), and integers have any value.
 template <typename T>
 class SumWorkload {
  public:
-  using Sum = std::function<void(const Buffer<T>& in, const Buffer<T>& out)>;
-
   SumWorkload(const Queue& queue, std::size_t count);
 
   double bytes() const { return static_cast<double>(in_.size_bytes()); }
   /// Times cw::sum.
   Milliseconds measure() const;
   /// Times a peer, whose result may be off by a relative `tolerance`.
-  Milliseconds measure(const Sum& sum, double tolerance) const;
+  Milliseconds measure(const ArrayCall<T>& sum, double tolerance) const;
 
  private:
   Queue queue_;
@@ -25,20 +27,22 @@ class SumWorkload {
   long double reference_ = 0;
 };
 
-/// The transpose of a square matrix.
+/// The inclusive scan and the sort of one array. Floats lie in [0, 1), and integers have any value.
 template <typename T>
-class TransposeWorkload {
+class ArrayWorkload {
  public:
-  TransposeWorkload(const Queue& queue, std::size_t side);
+  ArrayWorkload(const Queue& queue, std::size_t count);
 
+  /// Of the input and the output.
   double bytes() const { return 2.0 * static_cast<double>(in_.size_bytes()); }
-  Milliseconds measure() const;
+  /// These time the peer if they are given one, and else Crosswarp.
+  Milliseconds measure_scan(const ArrayCall<T>& peer = {}) const;
+  Milliseconds measure_sort(const ArrayCall<T>& peer = {}) const;
 
  private:
   Queue queue_;
-  std::size_t side_;
   Buffer<T> in_, out_;
-  std::vector<T> host_in_;
+  std::vector<T> values_;
 };
 
 }  // namespace crosswarp::cli

@@ -14,7 +14,7 @@ struct Round {
 
   /// Where this thread's element `i` lies in a round. It grows with `i`.
   __device__ static int place(int i) {
-    return threadIdx.x * Width + i / Width * Width * Threads + i % Width;
+    return threadIdx.x % Threads * Width + i / Width * Width * Threads + i % Width;
   }
 
   template <typename T>
@@ -27,17 +27,23 @@ struct Round {
     }
   }
 
-  /// Reads a round that ends after `count` elements, and takes the others to be `filler`.
-  template <typename T>
+  /// Reads a round that ends after `count` elements, and takes the others to be `filler`. `count`
+  /// is a multiple of `Step`, and so many are read at once.
+  template <int Step = 1, typename T>
   __device__ static void read_partial(T (&values)[per_thread], const T* round, int count,
                                       T filler) {
 #pragma unroll
-    for (int i = 0; i < per_thread; ++i) values[i] = place(i) < count ? round[place(i)] : filler;
+    for (int i = 0; i < per_thread; ++i) values[i] = filler;
+#pragma unroll
+    for (int i = 0; i < per_thread; i += Step) {
+      if (place(i) < count) load_pack<Step>(&values[i], round + place(i));
+    }
   }
 };
 
-/// Combines one value from each thread in a fixed order. Thread 0 gets the result. A State has
-/// `absorb(other)`, and `from_lane_above(distance)`, which shuffles it down.
+/// Combines one value from each of `Threads` in a fixed order, and the first gets the result. They
+/// are the block, or one of the equal parts of a warp. A State has `absorb(other)`, and
+/// `from_lane_above(distance)`, which shuffles it down.
 template <int Threads, typename State>
 __device__ __forceinline__ State combine_block(State state) {
 #pragma unroll

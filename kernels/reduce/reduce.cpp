@@ -7,77 +7,55 @@
 #include <cstdint>
 
 #include "core/library_support.hpp"
+#include "kernels/families.hpp"
 #include "kernels/launching.hpp"
 #include "kernels/operands.hpp"
+#include "kernels/reduce/operations.hpp"
 #include "kernels/reduce/tuning.hpp"
+#include "kernels/rows.hpp"
 
 namespace crosswarp::kernels {
 namespace {
 
-using detail::Reduction;
-
-struct Operation {
-  Reduction reduction;
-  std::string_view name;
-  std::string_view term;  ///< What add_up adds; empty for a search.
-  bool greatest = false;
-  bool gives_index = false;
+// In the order of Reduction.
+constexpr ReduceOperation operations[] = {
+    {"sum", "value"},  {"asum", "magnitude"},       {"sumsq", "square"},        {"min", ""},
+    {"max", "", true}, {"argmin", "", false, true}, {"argmax", "", true, true},
 };
+constexpr ReduceOperation dot_product{"dot", "product"};
 
-constexpr Operation operations[] = {
-    {Reduction::sum, "sum", "value"},
-    {Reduction::asum, "asum", "magnitude"},
-    {Reduction::sumsq, "sumsq", "square"},
-    {Reduction::dot, "dot", "product"},
-    {Reduction::min, "min", ""},
-    {Reduction::max, "max", "", true},
-    {Reduction::argmin, "argmin", "", false, true},
-    {Reduction::argmax, "argmax", "", true, true},
-};
-
-struct Element {
-  Scalar scalar;
-  std::string_view added_as;     ///< add_up's first template argument.
-  std::string_view searched_as;  ///< find_extreme's first two.
-  std::uint64_t highest_bits;
-  std::uint64_t lowest_bits;
-};
-
-constexpr Element elements[] = {
+constexpr ReduceElement elements[] = {
     {Scalar::f32, "float", "int, true", 0x7f800000, 0xff800000},
     {Scalar::f64, "double", "long long, true", 0x7ff0000000000000, 0xfff0000000000000},
     {Scalar::i32, "unsigned", "int, false", 0x7fffffff, 0x80000000},
     {Scalar::i64, "unsigned long long", "long long, false", 0x7fffffffffffffff, 0x8000000000000000},
 };
 
-Argument pointer_to(const AnyBuffer& buffer) {
-  return buffer.empty() ? Argument(nullptr) : Argument::buffer(buffer);
-}
-
 /// The passes of one reduction. A pass leaves a result for each chunk of its input.
 class Passes {
  public:
-  Passes(const Queue& queue, const ReduceTuning& tuning, const Element& element)
+  Passes(const Queue& queue, const ReduceTuning& tuning, const ReduceElement& element)
       : queue_(queue),
         tuning_(tuning),
         element_(element),
         size_(size_of(element.scalar)),
         width_(std::max<std::size_t>(1, tuning.load_bytes / size_)) {}
 
+  void add_chunks(std::string_view term, const AnyBuffer& x, const AnyBuffer& y, std::size_t chunk,
+                  const AnyBuffer& totals) const {
+    const bool aligned = is_aligned(x) && (y.empty() || is_aligned(y));
+    queue_.launch(kernel("add_up", fmt::format("{}, Term::{}", element_.added_as, term), aligned),
+                  shape(x, chunk), count(x), chunk, pointer_to(x), pointer_to(y),
+                  pointer_to(totals));
+  }
+
   void add_up(std::string_view term, const AnyBuffer& x, const AnyBuffer& y,
               const AnyBuffer& out) const {
-    const auto pass = [&](std::string_view kind, const AnyBuffer& from, const AnyBuffer& factors,
-                          std::size_t chunk, const AnyBuffer& to) {
-      const bool aligned = is_aligned(from) && (factors.empty() || is_aligned(factors));
-      queue_.launch(kernel("add_up", fmt::format("{}, Term::{}", element_.added_as, kind), aligned),
-                    shape(from, chunk), count(from), chunk, pointer_to(from), pointer_to(factors),
-                    pointer_to(to));
-    };
     const std::size_t chunk = chunk_for(x);
-    if (count(x) <= chunk) return pass(term, x, y, chunk, out);
+    if (count(x) <= chunk) return add_chunks(term, x, y, chunk, out);
     const auto totals = queue_.scratch<std::byte>(divide_up(count(x), chunk) * size_);
-    pass(term, x, y, chunk, totals);
-    pass("value", totals, {}, count(totals), out);
+    add_chunks(term, x, y, chunk, totals);
+    add_chunks("value", totals, {}, count(totals), out);
   }
 
   /// One of `value_out` and `index_out` is empty.
@@ -123,49 +101,35 @@ class Passes {
 
   const Queue& queue_;
   const ReduceTuning& tuning_;
-  const Element& element_;
+  const ReduceElement& element_;
   std::size_t size_;
   std::size_t width_;
 };
 
-void write_empty_result(const Queue& queue, const Operation& operation, const Element& element,
-                        const Buffer<std::byte>& result) {
-  std::uint64_t bits = operation.greatest ? element.lowest_bits : element.highest_bits;
-  if (operation.gives_index) bits = ~std::uint64_t{0};
-  if (!operation.term.empty()) bits = 0;
-  if (result.size() == sizeof bits) {
-    queue.fill(result.as<std::uint64_t>(), bits);
-  } else {
-    queue.fill(result.as<std::uint32_t>(), static_cast<std::uint32_t>(bits));
-  }
+const ReduceTuning& tuning_for(const Device& device) {
+  return row_for(device, "reduce", reduce_tunings);
 }
 
-void check_input(const OperandChecks& checks, std::string_view name,
-                 const Buffer<const std::byte>& input, const Buffer<std::byte>& result) {
-  checks.input(name, Matrix(input, 1, input.size()), "out", Matrix(result, 1, result.size()));
-}
-
-void run_reduction(const Queue& queue, Reduction reduction, Scalar scalar,
+/// Only a dot product has `y`.
+void run_reduction(const Queue& queue, const ReduceOperation& operation, Scalar scalar,
                    const Buffer<const std::byte>& x, const Buffer<const std::byte>& y,
                    const Buffer<std::byte>& out) {
-  const Operation& operation = *std::ranges::find(operations, reduction, &Operation::reduction);
-  const Element& element = *std::ranges::find(elements, scalar, &Element::scalar);
+  const ReduceElement& element = element_for(scalar);
   const std::size_t size = size_of(scalar);
+  const bool is_dot = &operation == &dot_product;
 
   const OperandChecks checks(operation.name, queue.device());
   checks.scalar(scalar);
   if (out.empty()) checks.fail("out must have room for the result, but it is empty");
   checks.buffer("out", out);
   const auto result = out.slice(0, operation.gives_index ? sizeof(std::int64_t) : size);
-  if (reduction == Reduction::dot && x.size() != y.size()) {
-    checks.fail(fmt::format("x has {} elements, but y has {}", x.size() / size, y.size() / size));
-  }
-  check_input(checks, reduction == Reduction::dot ? "x" : "the input", x, result);
-  check_input(checks, "y", y, result);
+  if (is_dot) checks.same_count("x", x.size() / size, "y", y.size() / size);
+  checks.apart(is_dot ? "x" : "the input", x, "out", result);
+  checks.apart("y", y, "out", result);
 
-  const Passes passes(queue, row_for(queue.device(), reduce_tunings), element);
+  const Passes passes(queue, tuning_for(queue.device()), element);
   if (x.empty()) {
-    write_empty_result(queue, operation, element, result);
+    write_identities(queue, operation, element, result);
   } else if (!operation.term.empty()) {
     passes.add_up(operation.term, x, y, result);
   } else if (operation.gives_index) {
@@ -175,15 +139,65 @@ void run_reduction(const Queue& queue, Reduction reduction, Scalar scalar,
   }
 }
 
+Trial sum_trial(const Queue& queue) {
+  const auto in = random_elements(queue, Scalar::i32, trial_length(queue.device()), 1);
+  const Buffer<std::byte> out(queue.device(), sizeof(std::int32_t));
+  const auto run = [=](std::size_t row) {
+    Passes(queue, reduce_tunings[row], element_for(Scalar::i32)).add_up("value", in, {}, out);
+  };
+  return {run, out};
+}
+
 }  // namespace
+
+const ReduceOperation& operation_for(Reduction reduction) {
+  const auto index = static_cast<std::size_t>(reduction);
+  if (index >= std::size(operations)) {
+    throw Error(ErrorCode::invalid_argument, fmt::format("there is no Reduction {}", index));
+  }
+  return operations[index];
+}
+
+const ReduceElement& element_for(Scalar scalar) {
+  if (scalar == Scalar::u32) scalar = Scalar::i32;
+  if (scalar == Scalar::u64) scalar = Scalar::i64;
+  return *std::ranges::find(elements, scalar, &ReduceElement::scalar);
+}
+
+void write_identities(const Queue& queue, const ReduceOperation& operation,
+                      const ReduceElement& element, const Buffer<std::byte>& results) {
+  std::uint64_t bits = operation.greatest ? element.lowest_bits : element.highest_bits;
+  if (operation.gives_index) bits = ~std::uint64_t{0};
+  if (!operation.term.empty()) bits = 0;
+  if (operation.gives_index || size_of(element.scalar) == sizeof bits) {
+    queue.fill(results.as<std::uint64_t>(), bits);
+  } else {
+    queue.fill(results.as<std::uint32_t>(), static_cast<std::uint32_t>(bits));
+  }
+}
+
+void add_up_chunks(const Queue& queue, Scalar scalar, const AnyBuffer& in, std::size_t chunk,
+                   const AnyBuffer& totals) {
+  Passes(queue, tuning_for(queue.device()), element_for(scalar))
+      .add_chunks("value", in, {}, chunk, totals);
+}
+
+std::vector<Tunable> reduce_tunables(const Device& device) {
+  return {tunable_rows(device, "reduce", reduce_tunings, sum_trial)};
+}
+
 }  // namespace crosswarp::kernels
 
 namespace crosswarp::inline v0 {
 
 void detail::reduce(const Queue& queue, Reduction reduction, Scalar scalar,
-                    const Buffer<const std::byte>& x, const Buffer<const std::byte>& y,
-                    const Buffer<std::byte>& out) {
-  kernels::run_reduction(queue, reduction, scalar, x, y, out);
+                    const Buffer<const std::byte>& in, const Buffer<std::byte>& out) {
+  kernels::run_reduction(queue, kernels::operation_for(reduction), scalar, in, {}, out);
+}
+
+void detail::dot(const Queue& queue, Scalar scalar, const Buffer<const std::byte>& x,
+                 const Buffer<const std::byte>& y, const Buffer<std::byte>& out) {
+  kernels::run_reduction(queue, kernels::dot_product, scalar, x, y, out);
 }
 
 }  // namespace crosswarp::inline v0

@@ -2,12 +2,6 @@
 #include "pack.cuh"
 #include "tile_place.cuh"
 
-/// An element of any type, as the words that it moves in.
-template <typename Word, int Count>
-struct Words {
-  Word word[Count];
-};
-
 /// Calls visit(row, column) for this thread's share of the first `rows` by `columns` of a tile.
 template <int Tile, int Threads, typename Visit>
 __device__ __forceinline__ void visit_tile(int rows, int columns, Visit visit) {

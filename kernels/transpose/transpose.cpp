@@ -4,27 +4,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "core/library_support.hpp"
+#include "kernels/families.hpp"
 #include "kernels/launching.hpp"
 #include "kernels/operands.hpp"
+#include "kernels/rows.hpp"
 #include "kernels/transpose/tuning.hpp"
 
 namespace crosswarp::kernels {
 namespace {
 
-/// A type of the element's size that asks for no more alignment than the two buffers have.
-std::string element_type(const AnyMatrix& in, const AnyMatrix& out) {
-  constexpr std::string_view words[] = {"unsigned char", "unsigned short", "unsigned",
-                                        "unsigned long long"};
-  const std::size_t word_size = std::min({in.element_size, core::alignment_of(in.bytes),
-                                          core::alignment_of(out.bytes), std::size_t{8}});
-  return fmt::format("Words<{}, {}>", words[std::countr_zero(word_size)],
-                     in.element_size / word_size);
-}
-
-void run_transpose(const Queue& queue, const AnyMatrix& in, const AnyMatrix& out) {
+void run_transpose(const Queue& queue, const TransposeTuning& tuning, const AnyMatrix& in,
+                   const AnyMatrix& out) {
   const OperandChecks checks("transpose", queue.device());
   if (out.layout.rows != in.layout.columns || out.layout.columns != in.layout.rows) {
     checks.fail(fmt::format("in is {}, so out must be {} x {}, but it is {}", shape_of(in.layout),
@@ -36,11 +28,13 @@ void run_transpose(const Queue& queue, const AnyMatrix& in, const AnyMatrix& out
 
   // If just one of the views is transposed, the stored rows stay rows.
   const bool flip = in.layout.transposed == out.layout.transposed;
-  const TransposeTuning& tuning = row_for(queue.device(), transpose_tunings);
   const std::size_t tile = in.element_size <= 4 ? tuning.tile : tuning.wide_tile;
-  const Kernel& kernel = embedded_kernel(
-      queue.device(), "transpose", "move_tiles",
-      fmt::format("{}, {}, {}, {}", element_type(in, out), flip, tile, tuning.threads));
+  const std::size_t alignment =
+      std::min(core::alignment_of(in.bytes), core::alignment_of(out.bytes));
+  const Kernel& kernel =
+      embedded_kernel(queue.device(), "transpose", "move_tiles",
+                      fmt::format("{}, {}, {}, {}", words_type(in.element_size, alignment), flip,
+                                  tile, tuning.threads));
   const std::size_t rows = stored_rows(in.layout);
   const std::size_t columns = stored_columns(in.layout);
   // clang-format off
@@ -53,13 +47,28 @@ void run_transpose(const Queue& queue, const AnyMatrix& in, const AnyMatrix& out
                tuning.threads, arguments);
 }
 
+Trial transpose_trial(const Queue& queue) {
+  const Matrix in = trial_matrix(queue);
+  const Buffer<float> out(queue.device(), in.buffer().size());
+  const auto run = [=](std::size_t row) {
+    run_transpose(queue, transpose_tunings[row], in, Matrix(out, in.columns(), in.rows()));
+  };
+  return {run, out.as<std::byte>()};
+}
+
 }  // namespace
+
+std::vector<Tunable> transpose_tunables(const Device& device) {
+  return {tunable_rows(device, "transpose", transpose_tunings, transpose_trial)};
+}
+
 }  // namespace crosswarp::kernels
 
 namespace crosswarp::inline v0 {
 
 void detail::transpose(const Queue& queue, const AnyMatrix& in, const AnyMatrix& out) {
-  kernels::run_transpose(queue, in, out);
+  using namespace kernels;
+  run_transpose(queue, row_for(queue.device(), "transpose", transpose_tunings), in, out);
 }
 
 }  // namespace crosswarp::inline v0

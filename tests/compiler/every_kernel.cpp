@@ -3,9 +3,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "embedded/library_kernels.hpp"
 #include "kernels/gemm/tuning.hpp"
+#include "kernels/histogram/tuning.hpp"
 #include "kernels/reduce/tuning.hpp"
+#include "kernels/scan/tuning.hpp"
+#include "kernels/sort/tuning.hpp"
 #include "kernels/transpose/tuning.hpp"
 #include "tests/compiler/compile_source.hpp"
 #include "tests/conformance/kernels/catalogue.hpp"
@@ -37,7 +42,64 @@ NamedBuild library_build(const protocol::Target& target, std::string_view family
                                  .target = target};
   request.source = embedded::library_kernels().at(request.name);
   for (const auto& [path, text] : embedded::library_kernels()) request.headers.emplace(path, text);
+  request.headers.emplace("condition", "x < a");
   return {request.instance, build_request(request, {{x, y, 1}})};
+}
+
+/// The default row of each primitive's table for a GPU, with the elements that take most registers.
+void add_primitive_builds(const protocol::Target& target, std::vector<NamedBuild>& builds) {
+  const auto add = [&](auto... what) { builds.push_back(library_build(target, what...)); };
+  const auto& sum = kernels::reduce_tunings.front();
+  const std::string round = fmt::format("{}, {}, 4, true", sum.threads, sum.loads);
+  add("reduce", "add_up", "float, Term::product, " + round, sum.threads);
+  add("reduce", "find_extreme", "int, true, " + round, sum.threads);
+
+  const auto& lines = kernels::line_tunings.front();
+  for (const char* reducer :
+       {"LineSum<float, Term::product, true>", "LineSearch<int, true, true>"}) {
+    add("reduce", "reduce_along",
+        fmt::format("{}, {}, 32, {}, 4", reducer, lines.threads, lines.along_loads), lines.threads);
+    add("reduce", "reduce_across",
+        fmt::format("{}, {}, 32, 1, {}, 4", reducer, lines.threads, lines.across_loads),
+        lines.threads);
+  }
+
+  // Only CUDA promises what chained blocks need.
+  const bool chained = target.kind != protocol::TargetKind::opencl;
+  const auto& scan =
+      *std::ranges::find(kernels::scan_tunings, chained, &kernels::ScanTuning::chained);
+  const auto& select =
+      *std::ranges::find(kernels::select_tunings, chained, &kernels::ScanTuning::chained);
+  for (const std::size_t size : {4, 8}) {
+    const auto walk = [&](const kernels::ScanTuning& row) {
+      return fmt::format("{}, {}, {}, {}, {}, true", chained, row.resident, row.threads,
+                         row.rows_for(size), row.width_for(size));
+    };
+    const char* const type = size == 4 ? "float" : "double";
+    add("scan", "prefix_sums", fmt::format("{}, true, {}", type, walk(scan)), scan.threads);
+    add("scan", "copy_matches", fmt::format("{}, {}", type, walk(select)), select.threads);
+  }
+
+  const auto& sort = kernels::sort_tunings.front();
+  const char* const elements[] = {"unsigned, true, char, false", "unsigned, true, unsigned, true",
+                                  "unsigned long long, true, unsigned long long, true"};
+  for (std::size_t i = 0; i < sort.items.size(); ++i) {
+    add("sort", sort.scatter,
+        fmt::format("{}, {}, {}, {}", elements[i], sort.threads, sort.items[i], sort.resident),
+        sort.threads);
+  }
+  add("sort", "count_digits",
+      fmt::format("unsigned, true, {}, 1, {}, 4", sort.count_threads, sort.items[0] / 4),
+      sort.count_threads);
+  add("sort", "place_chunks", std::to_string(sort.count_threads), sort.count_threads);
+
+  const auto& bins = kernels::histogram_tunings.front();
+  add("histogram", "count_bins",
+      fmt::format("unsigned char, IntegerBins, true, {}, {}, 16, true", bins.threads, bins.loads),
+      bins.threads);
+  const auto& tiles = kernels::transpose_tunings.front();
+  add("transpose", "move_tiles", fmt::format("float, true, {}, {}", tiles.tile, tiles.threads),
+      tiles.threads);
 }
 
 }  // namespace
@@ -77,18 +139,7 @@ std::vector<NamedBuild> library_builds(const protocol::Target& target) {
     ++variant;
   }
   add("gemm", "gemm_combine", "float, half, 8, 32", 256);
-  for (const kernels::ReduceTuning& row : kernels::reduce_tunings) {
-    if (row.device != kernels::DeviceClass::gpu) continue;
-    const std::string shape =
-        fmt::format("{}, {}, {}, true", row.threads, row.loads, row.load_bytes / sizeof(float));
-    add("reduce", "add_up", "float, Term::product, " + shape, row.threads);
-    add("reduce", "find_extreme", "int, true, " + shape, row.threads);
-  }
-  for (const kernels::TransposeTuning& row : kernels::transpose_tunings) {
-    if (row.device != kernels::DeviceClass::gpu) continue;
-    add("transpose", "move_tiles", fmt::format("float, true, {}, {}", row.tile, row.threads),
-        row.threads);
-  }
+  add_primitive_builds(target, builds);
   return builds;
 }
 

@@ -1,10 +1,11 @@
-// What the tests of GEMM, the reductions and transpose have in common.
+// What the tests of the library have in common.
 #pragma once
 
 #include <sys/mman.h>
 
 #include <crosswarp/matrix.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <optional>

@@ -1,44 +1,23 @@
 // The reductions, and every row of their tuning table.
-#include <fmt/core.h>
-
 #include <crosswarp/reduce.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "kernels/reduce/tuning.hpp"
 #include "kernels/sources.hpp"
-#include "tests/conformance/library_fixtures.hpp"
+#include "tests/conformance/primitive_fixtures.hpp"
 
 namespace crosswarp::conformance {
 namespace {
 
 template <typename T>
-using Limits = std::numeric_limits<T>;
-
-/// More than one block's share on any device, and odd.
-std::size_t several_chunks() { return sized(300'007, 33'001); }
-
-/// Integers have any value, so that their sums wrap. Floats are small whole numbers, so that their
-/// sums are exact and their extremes tie.
-template <typename T>
-std::vector<T> test_values(std::size_t count, std::uint64_t seed) {
-  if constexpr (std::is_integral_v<T>) {
-    return random_values<T>(count, Limits<T>::min(), Limits<T>::max(), seed);
-  } else {
-    const auto whole = random_values<int>(count, -6, 7, seed);
-    return {whole.begin(), whole.end()};
-  }
-}
-
-template <typename T>
 void check_all_reductions(Rig& rig, std::size_t count) {
   INFO(fmt::format("{} of {}", count, name_of(scalar_of<T>())));
-  const auto xs = test_values<T>(count, 1);
-  const auto ys = test_values<T>(count, 2);
+  const auto xs = exact_values<T>(count, 1);
+  const auto ys = exact_values<T>(count, 2);
   using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>;
   Wide values = 0, magnitudes = 0, squares = 0, products = 0;
   for (std::size_t i = 0; i < count; ++i) {
@@ -85,7 +64,7 @@ void for_each_type(const Rig& rig, const Test& test) {
 DEVICE_TEST("every reduction of every type is right at any size, and integer sums wrap") {
   for_each_type(rig, [&]<typename T>(T) {
     for (const std::size_t count :
-         {std::size_t{1}, std::size_t{33}, std::size_t{8192}, several_chunks()}) {
+         {std::size_t{1}, std::size_t{33}, std::size_t{8192}, several_blocks()}) {
       check_all_reductions<T>(rig, count);
     }
   });
@@ -108,12 +87,12 @@ DEVICE_TEST("reductions of nothing give their identities") {
 template <typename T>
 struct TwoPlaces {
   TwoPlaces(Rig& rig, T background, T special) {
-    std::vector<T> values(several_chunks(), background);
+    std::vector<T> values(several_blocks(), background);
     values[first] = values[values.size() - 2] = special;
     buffer = rig.upload(values);
   }
 
-  std::int64_t first = static_cast<std::int64_t>(several_chunks() / 3);
+  std::int64_t first = static_cast<std::int64_t>(several_blocks() / 3);
   Buffer<T> buffer;
 };
 
@@ -152,7 +131,7 @@ DEVICE_TEST("a NaN of either sign wins every search, -0 is less than +0, and inf
 }
 
 DEVICE_TEST("a float sum has the same bits every time, wherever its slice starts") {
-  const auto values = random_values<float>(several_chunks(), -1, 1);
+  const auto values = random_values<float>(several_blocks(), -1, 1);
   const auto room = rig.output<float>(values.size() + 3);
   const float first = sum(rig.queue, rig.upload(values));
   CHECK(first == doctest::Approx(std::accumulate(values.begin(), values.end(), 0.0)).epsilon(1e-4));
@@ -202,12 +181,12 @@ DEVICE_TEST("reductions reach elements past 2^31") {
 }
 
 DEVICE_TEST("an event after a reduction covers both of its passes") {
-  const auto ones = rig.upload(std::vector<float>(several_chunks(), 1));
+  const auto ones = rig.upload(std::vector<float>(several_blocks(), 1));
   const auto out = rig.output<float>(1);
   const Queue other(rig.device);
   sum(rig.queue, ones, out);
   other.wait(rig.queue.record());
-  CHECK(other.download(out)[0] == static_cast<float>(several_chunks()));
+  CHECK(other.download(out)[0] == static_cast<float>(several_blocks()));
 }
 
 DEVICE_TEST("reductions name what is wrong with their buffers") {
@@ -239,7 +218,7 @@ DEVICE_TEST("every row of the reduction table is right, whichever device it is t
 
     // The second block has a round and a bit.
     const std::size_t chunk = 2 * row.threads * row.loads * width;
-    auto values = test_values<float>(chunk + chunk / 2 + 5, 3);
+    auto values = exact_values<float>(chunk + chunk / 2 + 5, 3);
     values.back() = 8;
     const auto in = rig.upload(values);
     const auto totals = rig.output<float>(2);

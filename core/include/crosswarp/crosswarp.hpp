@@ -9,7 +9,9 @@
 #include <crosswarp/error.hpp>
 #include <crosswarp/event.hpp>
 #include <crosswarp/gemm.hpp>
+#include <crosswarp/gemv.hpp>
 #include <crosswarp/half.hpp>
+#include <crosswarp/histogram.hpp>
 #include <crosswarp/kernel.hpp>
 #include <crosswarp/launch.hpp>
 #include <crosswarp/matrix.hpp>
@@ -17,6 +19,9 @@
 #include <crosswarp/program.hpp>
 #include <crosswarp/queue.hpp>
 #include <crosswarp/reduce.hpp>
+#include <crosswarp/scan.hpp>
+#include <crosswarp/select.hpp>
+#include <crosswarp/sort.hpp>
 #include <crosswarp/texture.hpp>
 #include <crosswarp/transpose.hpp>
 #include <crosswarp/tune.hpp>

@@ -1,12 +1,12 @@
-// CUB's and CLBlast's sums, through libraries that are loaded if they are there.
+// CUB's primitives and CLBlast's sum, through libraries that are loaded if they are there.
 #include <dlfcn.h>
 
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 
-#include "bench/cub_sum.hpp"
-#include "bench/peer_sums.hpp"
+#include "bench/cub_module.hpp"
+#include "bench/peer_primitives.hpp"
 
 namespace crosswarp::bench {
 namespace {
@@ -24,18 +24,35 @@ void check_status(const char* function, int status) {
     throw Error(ErrorCode::driver_failed, function + (" gave " + std::to_string(status)));
 }
 
+/// The first call, which only warms up, asks for the scratch memory and allocates it.
+template <typename T>
+cli::ArrayCall<T> cub_call(const Queue& queue, CubOperation operation) {
+  auto* const cub = load_function<decltype(crosswarp_cub)>("libcrosswarp-cub.so", "crosswarp_cub");
+  const auto ordinal = reinterpret_cast<std::intptr_t>(queue.device().native().device);
+  return [=, scratch = Buffer<std::byte>()](const Buffer<T>& in, const Buffer<T>& out) mutable {
+    std::size_t bytes = scratch.size();
+    const auto call = [&](std::uint64_t address) {
+      check_status("CUB", cub(operation, static_cast<int>(ordinal), queue.native(), address, &bytes,
+                              in.address(), out.address(), static_cast<int>(in.size())));
+    };
+    if (scratch.empty()) {
+      call(0);
+      scratch = Buffer<std::byte>(queue.device(), bytes);
+    }
+    call(scratch.address());
+  };
+}
+
 }  // namespace
 
-Sum cub_sum(const Queue& queue) {
-  auto* const sum =
-      load_function<decltype(crosswarp_cub_sum)>("libcrosswarp-cub-sum.so", "crosswarp_cub_sum");
-  const Buffer<std::byte> scratch(queue.device(), std::size_t{1} << 20);
-  const auto ordinal = reinterpret_cast<std::intptr_t>(queue.device().native().device);
-  return [=](const Buffer<float>& in, const Buffer<float>& out) {
-    check_status("cub::DeviceReduce::Sum",
-                 sum(static_cast<int>(ordinal), queue.native(), scratch.address(), scratch.size(),
-                     in.address(), out.address(), static_cast<int>(in.size())));
-  };
+Sum cub_sum(const Queue& queue) { return cub_call<float>(queue, CubOperation::float_sum); }
+
+cli::ArrayCall<std::int32_t> cub_scan(const Queue& queue) {
+  return cub_call<std::int32_t>(queue, CubOperation::int_scan);
+}
+
+cli::ArrayCall<std::int32_t> cub_sort(const Queue& queue) {
+  return cub_call<std::int32_t>(queue, CubOperation::int_sort);
 }
 
 Sum clblast_sum(const Queue& queue) {

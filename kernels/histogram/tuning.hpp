@@ -1,0 +1,33 @@
+// How a histogram divides its input on each kind of device.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+
+#include "kernels/device_class.hpp"
+
+namespace crosswarp::kernels {
+
+struct HistogramTuning {
+  DeviceClass device;
+  std::size_t threads;
+  std::size_t loads;         ///< Of each thread in a round.
+  std::size_t load_bytes;    ///< Zero for one element.
+  std::size_t least_rounds;  ///< Of a block.
+  std::size_t blocks_per_unit;
+
+  std::string name() const { return row_name({threads, loads, blocks_per_unit}); }
+};
+
+inline constexpr auto histogram_tunings = std::to_array<HistogramTuning>({
+    {DeviceClass::gpu, 256, 4, 16, 2, 16},
+    {DeviceClass::gpu, 256, 4, 16, 2, 8},
+    {DeviceClass::gpu, 256, 2, 16, 4, 32},
+    {DeviceClass::vector_cpu, 32, 2, 0, 512, 4},
+    {DeviceClass::vector_cpu, 1, 4, 0, 8192, 4},
+    {DeviceClass::scalar_cpu, 1, 4, 0, 8192, 4},
+    {DeviceClass::scalar_cpu, 1, 16, 0, 2048, 4},
+});
+
+}  // namespace crosswarp::kernels

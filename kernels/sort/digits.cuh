@@ -1,0 +1,44 @@
+// The digits that a radix sort orders keys by, and the tables that its kernels share.
+#pragma once
+
+#include "sums.cuh"
+
+constexpr int radix = 256;
+
+/// Picks one byte of a key that is held as unsigned bits.
+template <typename Bits, bool Float>
+struct Digit {
+  static constexpr Bits sign = Bits(1) << (8 * sizeof(Bits) - 1);
+  static constexpr Bits infinity = Bits(sizeof(Bits) == 4 ? 0x7f800000 : 0x7ff0000000000000);
+
+  /// A float counts as the unsigned integer that is in the same order, and a NaN as the greatest.
+  __device__ unsigned operator()(Bits key) const {
+    if constexpr (Float) {
+      const Bits ordered = key ^ (sign | -(key >> (8 * sizeof(Bits) - 1)));
+      key = (key & ~sign) > infinity ? ~Bits(0) : ordered;
+    }
+    return (unsigned(key >> shift) ^ flip) % radix;
+  }
+
+  /// A key with the highest digit.
+  __device__ Bits last_key() const {
+    if constexpr (!Float) return Bits(~flip % radix) << shift;
+    // Ascending, a NaN. Descending, minus infinity for the highest byte, and +0 for the others.
+    return flip == 0 ? ~sign : shift == 8 * sizeof(Bits) - 8 ? sign | infinity : 0;
+  }
+
+  unsigned shift;
+  unsigned flip;  ///< Has the bits to invert: a signed key's sign, or all for a descending sort.
+};
+
+/// Where a tile's first key with some digit goes. The keys are in chunks of whole tiles, and both
+/// tables have a row of `radix` entries for each.
+struct Destinations {
+  __device__ unsigned long long of(unsigned long long tile, unsigned digit) const {
+    return of_chunks[(tile >> chunk_bits) * radix + digit] + in_chunks[tile * radix + digit];
+  }
+
+  const unsigned long long* of_chunks;
+  const unsigned* in_chunks;
+  unsigned chunk_bits;  ///< A chunk has 2 to this power of tiles.
+};
