@@ -97,6 +97,13 @@ void Table::add_ratio(const std::string& work, const std::string& peer, double r
   print(work, "", peer, "", ratio, target);
 }
 
+void Table::add_memory(const std::string& work, double our_bytes, const std::string& peer,
+                       double their_bytes, std::optional<double> target) {
+  const auto spell_bytes = [](double bytes) { return fmt::format("{:.3f} MiB", bytes * 0x1p-20); };
+  print(work, spell_bytes(our_bytes), peer, spell_bytes(their_bytes), their_bytes / our_bytes,
+        target);
+}
+
 void Table::attempt(const std::string& work, const std::function<void()>& measure) {
   try {
     measure();

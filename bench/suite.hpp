@@ -33,6 +33,9 @@ class Table {
   /// A row that sums others up, such as their geometric mean.
   void add_ratio(const std::string& work, const std::string& peer, double ratio,
                  std::optional<double> target);
+  /// A row of two amounts of memory. The ratio is the peer's over ours.
+  void add_memory(const std::string& work, double our_bytes, const std::string& peer,
+                  double their_bytes, std::optional<double> target);
   /// Calls `measure`, which adds rows. If it throws, as for a peer that is not installed, `work` is
   /// listed as not measured, with the reason, and the suite goes on.
   void attempt(const std::string& work, const std::function<void()>& measure);

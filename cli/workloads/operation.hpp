@@ -11,9 +11,10 @@ namespace crosswarp::cli {
 /// One timed and checked run. The two counts place it on the roofline.
 struct Measurement {
   Milliseconds time;
-  double operations = 0;  ///< A multiply-add is two. Zero for work that only moves data.
-  double bytes = 0;       ///< The least that must be read and written.
-  std::string library;    ///< The vendor's; empty for the shared kernels.
+  double operations = 0;     ///< A multiply-add is two. Zero for work that only moves data.
+  double bytes = 0;          ///< The least that must be read and written.
+  std::string library;       ///< The vendor's; empty for the shared kernels.
+  double scratch_bytes = 0;  ///< Device memory beyond the operands. Only the primitives measure it.
 };
 
 /// What an operation's rate counts.

@@ -12,8 +12,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "cli/workloads/operation.hpp"
-
 namespace crosswarp::cli {
 namespace {
 
@@ -31,6 +29,23 @@ constexpr double sum_tolerance = std::is_integral_v<T> ? 0
 
 Milliseconds if_right(bool right, double time) { return right ? Milliseconds(time) : std::nullopt; }
 
+/// Adds to a measurement the memory that one more run takes from the driver, once the pool is
+/// empty.
+Measurement with_scratch(Measurement measurement, const Queue& queue,
+                         const std::function<void()>& work) {
+  const auto held = [device = queue.device()] {
+    const MemoryUse use = device.memory_use();
+    return static_cast<double>(use.live_bytes + use.pooled_bytes);
+  };
+  queue.finish();
+  queue.device().trim_memory();
+  const double before = held();
+  work();
+  queue.finish();
+  measurement.scratch_bytes = held() - before;
+  return measurement;
+}
+
 /// The same for every order of the same values.
 template <typename T>
 std::uint64_t fingerprint(const std::vector<T>& values) {
@@ -45,20 +60,17 @@ std::uint64_t fingerprint(const std::vector<T>& values) {
 
 template <typename T>
 Measurements time_sum(const Queue& queue, std::size_t count) {
-  const SumWorkload<T> work(queue, count);
-  return {{work.measure(), static_cast<double>(count), work.bytes()}};
+  return {SumWorkload<T>(queue, count).measure()};
 }
 
 template <typename T>
 Measurements time_scan(const Queue& queue, std::size_t count) {
-  const ArrayWorkload<T> work(queue, count);
-  return {{work.measure_scan(), static_cast<double>(count), work.bytes()}};
+  return {ArrayWorkload<T>(queue, count).measure_scan()};
 }
 
 template <typename T>
 Measurements time_sort(const Queue& queue, std::size_t count) {
-  const ArrayWorkload<T> work(queue, count);
-  return {{work.measure_sort(), 0, work.bytes()}};
+  return {ArrayWorkload<T>(queue, count).measure_sort()};
 }
 
 /// Keeps about half of the elements.
@@ -68,12 +80,13 @@ Measurements time_select(const Queue& queue, std::size_t count) {
   const Buffer<std::uint64_t> kept(queue.device(), 1);
   std::vector<float> values = random_values<float>(count, -1, 7);
   queue.write(in, values);
-  const double time =
-      median_milliseconds(queue, out, [&] { select_if(queue, in, out, {"x < a", 0}, kept); });
+  const auto run = [&] { select_if(queue, in, out, {"x < a", 0}, kept); };
+  const double time = median_milliseconds(queue, out, run);
   std::erase_if(values, [](float value) { return value >= 0; });
   const bool right = queue.download(kept)[0] == values.size() &&
                      queue.download(out.slice(0, values.size())) == values;
-  return {{if_right(right, time), 0, static_cast<double>((count + values.size()) * sizeof(float))}};
+  const auto bytes = static_cast<double>((count + values.size()) * sizeof(float));
+  return {with_scratch({if_right(right, time), 0, bytes}, queue, run)};
 }
 
 Measurements time_histogram(const Queue& queue, std::size_t count) {
@@ -82,14 +95,15 @@ Measurements time_histogram(const Queue& queue, std::size_t count) {
   const Buffer<std::uint64_t> counts(queue.device(), bins);
   const std::vector<float> values = random_values<float>(count, 0, 8);
   queue.write(in, values);
-  const double time =
-      median_milliseconds(queue, counts, [&] { histogram(queue, in, counts, {0, 1}); });
+  const auto run = [&] { histogram(queue, in, counts, {0, 1}); };
+  const double time = median_milliseconds(queue, counts, run);
   std::vector<std::uint64_t> wanted(bins);
   for (const float value : values) {
     if (value < 1) ++wanted[static_cast<std::size_t>(value * bins)];
   }
+  const bool right = queue.download(counts) == wanted;
   return {
-      {if_right(queue.download(counts) == wanted, time), 0, static_cast<double>(in.size_bytes())}};
+      with_scratch({if_right(right, time), 0, static_cast<double>(in.size_bytes())}, queue, run)};
 }
 
 enum class LineWork : std::uint8_t { rows, columns, gemv };
@@ -103,11 +117,12 @@ Measurements time_lines(const Queue& queue, std::size_t side, LineWork work) {
   queue.write(a.buffer(), values);
   const Buffer<T> x = queue.upload(factors);
   const Buffer<T> y(queue.device(), side);
-  const double time = median_milliseconds(queue, y, [&] {
+  const auto run = [&] {
     if (work == LineWork::rows) reduce_rows(queue, Reduction::sum, a, y);
     if (work == LineWork::columns) reduce_columns(queue, Reduction::sum, a, y);
     if (work == LineWork::gemv) gemv(queue, a, x, y);
-  });
+  };
+  const double time = median_milliseconds(queue, y, run);
   std::vector<Exact> wanted(side);
   for (std::size_t i = 0; i < side; ++i) {
     for (std::size_t j = 0; j < side; ++j) {
@@ -118,8 +133,8 @@ Measurements time_lines(const Queue& queue, std::size_t side, LineWork work) {
     return is_near(got, sum, sum_tolerance<T> * sum);
   });
   const auto elements = static_cast<double>(values.size());
-  return {
-      {if_right(right, time), (work == LineWork::gemv ? 2 : 1) * elements, sizeof(T) * elements}};
+  const double operations = (work == LineWork::gemv ? 2 : 1) * elements;
+  return {with_scratch({if_right(right, time), operations, sizeof(T) * elements}, queue, run)};
 }
 
 template <typename T, LineWork Work>
@@ -176,9 +191,11 @@ SumWorkload<T>::SumWorkload(const Queue& queue, std::size_t count)
 }
 
 template <typename T>
-Milliseconds SumWorkload<T>::measure() const {
-  return measure([&](const Buffer<T>& in, const Buffer<T>& out) { sum(queue_, in, out); },
-                 sum_tolerance<T>);
+Measurement SumWorkload<T>::measure() const {
+  const auto ours = [&](const Buffer<T>& in, const Buffer<T>& out) { sum(queue_, in, out); };
+  const auto elements = static_cast<double>(count());
+  return with_scratch({measure(ours, sum_tolerance<T>), elements, sizeof(T) * elements}, queue_,
+                      [&] { ours(in_, out_); });
 }
 
 template <typename T>
@@ -198,9 +215,18 @@ ArrayWorkload<T>::ArrayWorkload(const Queue& queue, std::size_t count)
 }
 
 template <typename T>
+Measurement ArrayWorkload<T>::measure_scan() const {
+  const auto ours = [&](const Buffer<T>& in, const Buffer<T>& out) {
+    inclusive_scan(queue_, in, out);
+  };
+  const auto elements = static_cast<double>(count());
+  return with_scratch({measure_scan(ours), elements, 2 * sizeof(T) * elements}, queue_,
+                      [&] { ours(in_, out_); });
+}
+
+template <typename T>
 Milliseconds ArrayWorkload<T>::measure_scan(const ArrayCall<T>& peer) const {
-  const double time = median_milliseconds(
-      queue_, out_, [&] { peer ? peer(in_, out_) : inclusive_scan(queue_, in_, out_); });
+  const double time = median_milliseconds(queue_, out_, [&] { peer(in_, out_); });
   const std::vector<T> sums = queue_.download(out_);
   Total<T> total = 0;
   for (std::size_t i = 0; i < sums.size(); ++i) {
@@ -215,9 +241,15 @@ Milliseconds ArrayWorkload<T>::measure_scan(const ArrayCall<T>& peer) const {
 }
 
 template <typename T>
+Measurement ArrayWorkload<T>::measure_sort() const {
+  const auto ours = [&](const Buffer<T>& in, const Buffer<T>& out) { sort(queue_, in, out); };
+  return with_scratch({measure_sort(ours), 0, 2 * static_cast<double>(in_.size_bytes())}, queue_,
+                      [&] { ours(in_, out_); });
+}
+
+template <typename T>
 Milliseconds ArrayWorkload<T>::measure_sort(const ArrayCall<T>& peer) const {
-  const double time =
-      median_milliseconds(queue_, out_, [&] { peer ? peer(in_, out_) : sort(queue_, in_, out_); });
+  const double time = median_milliseconds(queue_, out_, [&] { peer(in_, out_); });
   const std::vector<T> keys = queue_.download(out_);
   return if_right(std::ranges::is_sorted(keys) && fingerprint(keys) == fingerprint(values_), time);
 }

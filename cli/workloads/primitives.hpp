@@ -1,7 +1,7 @@
 // The primitives that `crosswarp bench` and the comparisons time, each with its check.
 #pragma once
 
-#include "cli/workloads/measuring.hpp"
+#include "cli/workloads/operation.hpp"
 
 namespace crosswarp::cli {
 
@@ -15,9 +15,9 @@ class SumWorkload {
  public:
   SumWorkload(const Queue& queue, std::size_t count);
 
-  double bytes() const { return static_cast<double>(in_.size_bytes()); }
+  std::size_t count() const { return in_.size(); }
   /// Times cw::sum.
-  Milliseconds measure() const;
+  Measurement measure() const;
   /// Times a peer, whose result may be off by a relative `tolerance`.
   Milliseconds measure(const ArrayCall<T>& sum, double tolerance) const;
 
@@ -33,11 +33,12 @@ class ArrayWorkload {
  public:
   ArrayWorkload(const Queue& queue, std::size_t count);
 
-  /// Of the input and the output.
-  double bytes() const { return 2.0 * static_cast<double>(in_.size_bytes()); }
-  /// These time the peer if they are given one, and else Crosswarp.
-  Milliseconds measure_scan(const ArrayCall<T>& peer = {}) const;
-  Milliseconds measure_sort(const ArrayCall<T>& peer = {}) const;
+  std::size_t count() const { return in_.size(); }
+  /// Each times Crosswarp, or the peer that it is given.
+  Measurement measure_scan() const;
+  Milliseconds measure_scan(const ArrayCall<T>& peer) const;
+  Measurement measure_sort() const;
+  Milliseconds measure_sort(const ArrayCall<T>& peer) const;
 
  private:
   Queue queue_;
