@@ -98,7 +98,7 @@
 /// A result as bits, with one pattern for every NaN.
 template <typename T>
 constexpr unsigned long long bits_of(T value) {
-  if constexpr (T(0.5) == 0) {
+  if constexpr (T(0.5) != 0.5) {
     return static_cast<unsigned long long>(value);
   } else if constexpr (sizeof(T) == 4) {
     return value != value ? ~0ull : __builtin_bit_cast(unsigned, value);
