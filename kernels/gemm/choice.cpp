@@ -32,7 +32,7 @@ std::vector<const GemmTiling*> rows_for(const Device& device, const Problem& pro
   unsigned vector_bytes = 0;
   for (const GemmTiling& row : gemm_tilings) {
     const bool is_tf32 = row.scalar == Scalar::f32 && row.uses_matrix_units();
-    if (row.device != device_class || row.scalar != problem.scalar ||
+    if (row.device != device_class || !row.serves(problem.scalar) ||
         is_tf32 != problem.allow_tf32 || !can_run(device, row) ||
         (row.vector_bytes != 0 && row.vector_bytes != device.info().vector_bytes)) {
       continue;

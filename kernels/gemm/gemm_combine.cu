@@ -1,6 +1,4 @@
 // Finishes a GEMM whose k was split into parts, or only scales C if there are none.
-#include <cuda_bf16.h>
-
 #include "gemm/scaling.cuh"
 #include "tile_place.cuh"
 
@@ -18,7 +16,7 @@ __global__ void __launch_bounds__(TileRows* TileColumns)
   T sum = 0;
 #pragma unroll 8
   for (int part = 0; part < part_count; ++part) {
-    sum = scaled_sum<T>(1, sum, 1, parts[(part * m + row) * n + column]);
+    sum = plus(sum, parts[(part * m + row) * n + column]);
   }
 
   Out& result = c[tile.batch * c_stride + row * c_ld + column];

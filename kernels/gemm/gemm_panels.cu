@@ -1,111 +1,156 @@
-// GEMM for a device with large caches and few units, on which a warp is a vector register.
+// GEMM for a device with large caches and few units, on which a warp is a few vector registers.
 //
-// A block is one warp. It copies panels of A and B into shared memory, which is sized for the
-// second level of cache, and then sweeps them with a patch of C that is sized for the register
-// file. All lanes read the same element of A, and neighbouring elements of B.
+// A block is one warp. It copies a panel of B into shared memory, which is sized for the second
+// level of cache, and sweeps it with one band of A after another, for a patch of C that fills the
+// register file. Narrow elements are widened on their way into shared memory.
+//
+// A patch is `Width` columns wide, which is two registers. The lanes form groups of that many, and
+// each group takes other rows, so that all of them use the same two registers of B.
+#include "gemm/scaling.cuh"
 #include "tile_place.cuh"
 
-/// `Extent` rows of A or columns of B, `Depth` deep, in strips of `Width` whose layout keeps the
-/// order that the matrix has in memory, unless `Lanes` says that lanes read across a strip.
-template <typename T, int Extent, int Width, int Depth, bool AlongDepth, bool Lanes>
-struct Panel {
-  static constexpr bool depth_is_inner = AlongDepth && !Lanes;
-  /// A line of padding keeps the rows of a strip out of each other's cache sets.
-  static constexpr int pitch = depth_is_inner ? Depth + 64 / sizeof(T) : Width;
+/// Calls `visit(first, is_inside)` for each run of 32 of `count` elements, where `is_inside` is for
+/// the thread's own. Only the last run needs a mask.
+template <typename Visit>
+__device__ __forceinline__ void for_each_run(int count, Visit visit) {
+  int first = 0;
+#pragma unroll 1
+  for (; first + 32 <= count; first += 32) visit(first, true);
+  if (first < count) visit(first, first + int(threadIdx.x) < count);
+}
 
-  __device__ T& at(int strip, int across, int along) {
-    return depth_is_inner ? strips[strip][across][along] : strips[strip][along][across];
+/// Calls `put(line, first, value)` for `lines` stored rows of `length`, in runs of 32 that start at
+/// `first`. The value is zero past the end of a row, and in the rows from `lines` to `all_lines`.
+template <typename T, typename Put>
+__device__ __forceinline__ void read_lines(const T* __restrict__ from, long long ld, int lines,
+                                           int all_lines, int length, Put put) {
+#pragma unroll 1
+  for (int line = 0; line < lines; ++line, from += ld) {
+    for_each_run(length, [&](int first, bool is_inside) {
+      put(line, first, FactorOf<T>(is_inside ? (from + first)[threadIdx.x] : T(0)));
+    });
+  }
+#pragma unroll 1
+  for (int line = lines; line < all_lines; ++line) {
+    for (int first = 0; first < length; first += 32) put(line, first, FactorOf<T>(0));
+  }
+}
+
+/// `Rows` of A, `Depth` deep, in the order that A has in memory.
+template <typename T, int Rows, int Depth, bool Transposed>
+struct Band {
+  __device__ FactorOf<T> at(int row, int along) const {
+    return Transposed ? lines[along][row] : lines[row][along];
   }
 
-  /// Takes `extent` by `depth` elements, and fills the last strip up with zeros.
-  __device__ void fill(const T* __restrict__ from, long long ld, int extent, int depth) {
-    const int lane = threadIdx.x;
-    const int padded = (extent + Width - 1) / Width * Width;
-    if constexpr (AlongDepth) {
-      for (int i = 0; i < padded; ++i) {
-#pragma unroll 1
-        for (int along = lane; along < depth; along += 32) {
-          at(i / Width, i % Width, along) = i < extent ? from[i * ld + along] : T(0);
-        }
+  __device__ void fill(const T* from, long long ld, int rows, int depth) {
+    const auto put = [&](int line, int first, FactorOf<T> value) {
+      (lines[line] + first)[threadIdx.x] = value;
+    };
+    if constexpr (Transposed) {
+      read_lines(from, ld, depth, depth, rows, put);
+      for (int first = (rows + 31) / 32 * 32; first < Rows; first += 32) {
+        for (int line = 0; line < depth; ++line) put(line, first, 0);
       }
     } else {
-      for (int along = 0; along < depth; ++along) {
-        for (int strip = 0; strip < padded / Width; ++strip) {
-#pragma unroll
-          for (int first = 0; first < Width; first += 32) {
-            const int i = strip * Width + first + lane;
-            if (first + lane >= Width) continue;
-            at(strip, first + lane, along) = i < extent ? from[along * ld + i] : T(0);
-          }
-        }
-      }
+      read_lines(from, ld, rows, Rows, depth, put);
     }
   }
 
-  T strips[Extent / Width][depth_is_inner ? Width : Depth][pitch];
+  /// The padding keeps the lines out of each other's cache sets.
+  alignas(64) FactorOf<T> lines[Transposed ? Depth : Rows][(Transposed ? Rows : Depth) + 16];
 };
 
-/// The patch of C is `Rows` by 32 * `Columns`, so a thread has `Rows` by `Columns` of it.
-template <typename T, bool TransposeA, bool TransposeB, bool Aligned, int TileM, int TileN,
-          int Depth, int Rows, int Columns>
+/// `Columns` of B, `Depth` deep, in strips of `Width`.
+template <typename T, int Columns, int Depth, int Width, bool Transposed>
+struct Panel {
+  __device__ void fill(const T* from, long long ld, int columns, int depth) {
+    const unsigned lane = threadIdx.x;
+    if constexpr (Transposed) {
+      read_lines(from, ld, columns, (columns + Width - 1) / Width * Width, depth,
+                 [&](int column, int first, FactorOf<T> value) {
+                   strips[column / Width][first + lane][column % Width] = value;
+                 });
+    } else {
+      read_lines(from, ld, depth, depth, columns, [&](int along, int first, FactorOf<T> value) {
+        (strips + first / Width)[lane / Width][along][lane % Width] = value;
+      });
+    }
+  }
+
+  alignas(64) FactorOf<T> strips[Columns / Width][Depth + 1][Width];
+};
+
+/// A patch of C is `Rows` by `Width`. gemm/tuning.hpp describes the other parameters.
+template <typename T, typename Out, bool TransposeA, bool TransposeB, bool Aligned, int TileM,
+          int TileN, int Depth, int Rows, int Width>
 __global__ void __launch_bounds__(32)
     gemm_panels(long long first_tile, long long m, long long n, long long k, long long whole_k,
-                T alpha, const T* __restrict__ a, long long a_ld, long long a_stride,
-                const T* __restrict__ b, long long b_ld, long long b_stride, T beta,
-                T* __restrict__ c, long long c_ld, long long c_stride) {
-  constexpr int width = 32 * Columns;
-  static_assert(TileM % Rows == 0 && TileN % width == 0);
-  __shared__ Panel<T, TileM, Rows, Depth, !TransposeA, false> a_panel;
-  __shared__ Panel<T, TileN, width, Depth, TransposeB, true> b_panel;
-  __shared__ T patches[TileN / width][TileM / Rows][Rows][Columns][32];
+                SumOf<T> alpha, const T* __restrict__ a, long long a_ld, long long a_stride,
+                const T* __restrict__ b, long long b_ld, long long b_stride, SumOf<T> beta,
+                Out* __restrict__ c, long long c_ld, long long c_stride) {
+  using Sum = SumOf<T>;
+  constexpr int groups = 32 / Width;
+  constexpr int share = Rows / groups;
+  constexpr int band_rows = TransposeA ? 96 : Rows;
+  static_assert(TileM % Rows == 0 && band_rows % Rows == 0 && Rows % groups == 0);
+  static_assert(TileN % 32 == 0 && Depth % 32 == 0 && Depth <= most_exact_products);
+  __shared__ Band<T, band_rows, Depth, TransposeA> band;
+  __shared__ Panel<T, TileN, Depth, Width, TransposeB> panel;
+  alignas(64) __shared__ Sum patches[TileM / Rows][TileN / Width][Rows][Width];
 
   const TilePlace tile = place_tile<TileM, TileN, 4>(first_tile, m, n);
   if (whole_k != 0) k = lesser(k, whole_k - tile.batch * k);
   const int rows = lesser<long long>(TileM, m - tile.row);
   const int columns = lesser<long long>(TileN, n - tile.column);
-  const int lane = threadIdx.x;
-  a += tile.batch * a_stride + tile.row * (TransposeA ? 1 : a_ld);
+  const unsigned group = threadIdx.x / Width;
+  const unsigned column = threadIdx.x % Width;
+  const long long a_down = TransposeA ? 1 : a_ld;
+  a += tile.batch * a_stride + tile.row * a_down;
   b += tile.batch * b_stride + tile.column * (TransposeB ? b_ld : 1);
   c += tile.batch * c_stride + tile.row * c_ld + tile.column;
 
   for (long long done = 0; done < k; done += Depth) {
     const int depth = lesser<long long>(Depth, k - done);
-    a_panel.fill(a + done * (TransposeA ? a_ld : 1), a_ld, rows, depth);
-    b_panel.fill(b + done * (TransposeB ? 1 : b_ld), b_ld, columns, depth);
-    __syncthreads();
-
-    for (int across = 0; across * width < columns; ++across) {
-      for (int down = 0; down * Rows < rows; ++down) {
-        T sums[Rows][Columns] = {};
-        for (int along = 0; along < depth; ++along) {
+    panel.fill(b + done * (TransposeB ? 1 : b_ld), b_ld, columns, depth);
+    for (int top = 0; top < rows; top += band_rows) {
+      const int height = lesser(band_rows, rows - top);
+      band.fill(a + top * a_down + done * (TransposeA ? a_ld : 1), a_ld, height, depth);
+      __syncthreads();
+      for (int down = 0; down < height; down += Rows) {
+        for (int across = 0; across * Width < columns; ++across) {
+          FactorOf<T> sums[share] = {};
+          const auto step = [&](int along) {
+            const FactorOf<T> factor = panel.strips[across][along][column];
 #pragma unroll
-          for (int i = 0; i < Rows; ++i) {
-#pragma unroll
-            for (int j = 0; j < Columns; ++j) {
-              sums[i][j] += a_panel.at(down, i, along) * b_panel.at(across, 32 * j + lane, along);
+            for (int i = 0; i < share; ++i) {
+              sums[i] += band.at(down + i * groups + group, along) * factor;
             }
-          }
-        }
+          };
+          int along = 0;
+          for (; along + 2 <= depth; along += 2) step(along), step(along + 1);
+          if (along < depth) step(along);
+
+          Sum* const patch = patches[(top + down) / Rows][across][0] + threadIdx.x;
+          if (done == 0) {
 #pragma unroll
-        for (int i = 0; i < Rows; ++i) {
+            for (int i = 0; i < share; ++i) patch[32 * i] = sums[i];
+          } else {
 #pragma unroll
-          for (int j = 0; j < Columns; ++j) {
-            T& kept = patches[across][down][i][j][lane];
-            kept = done == 0 ? sums[i][j] : kept + sums[i][j];
+            for (int i = 0; i < share; ++i) patch[32 * i] = plus<Sum>(patch[32 * i], sums[i]);
           }
         }
       }
+      __syncthreads();
     }
-    __syncthreads();
   }
 
-  for (int row = 0; row < rows; ++row) {
-    for (int first = 0; first < columns; first += 32) {
-      if (first + lane >= columns) continue;
-      const T sum =
-          alpha * patches[first / width][row / Rows][row % Rows][first / 32 % Columns][lane];
-      T& out = c[row * c_ld + first + lane];
-      out = beta == T(0) ? sum : sum + beta * out;
-    }
+  for (int row = 0; row < rows; ++row, c += c_ld) {
+    for_each_run(columns, [&](int first, bool is_inside) {
+      if (!is_inside) return;
+      const Sum sum = (patches[row / Rows] + first / Width)[group][row % Rows][column];
+      Out& out = (c + first)[threadIdx.x];
+      out = beta == 0 ? scaled(alpha, sum) : scaled_sum<Sum>(alpha, sum, beta, out);
+    });
   }
 }

@@ -1,18 +1,22 @@
 // GEMM for devices that run a block's threads one after another. A block is a single thread with no
 // barrier, and its inner loop is left in a form that the device's own compiler vectorises.
+#include "gemm/scaling.cuh"
 #include "tile_place.cuh"
 
 /// A tile is `Rows` by `Columns`. For each `Depth` steps of k it copies that strip of B, and then
 /// passes over it `Step` rows at a time. gemm/tuning.hpp describes the other parameters.
-template <typename T, bool TransposeA, bool TransposeB, bool Aligned, int Rows, int Columns,
-          int Depth, int Step>
+template <typename T, typename Out, bool TransposeA, bool TransposeB, bool Aligned, int Rows,
+          int Columns, int Depth, int Step>
 __global__ void __launch_bounds__(1)
     gemm_serial(long long first_tile, long long m, long long n, long long k, long long whole_k,
-                T alpha, const T* __restrict__ a, long long a_ld, long long a_stride,
-                const T* __restrict__ b, long long b_ld, long long b_stride, T beta,
-                T* __restrict__ c, long long c_ld, long long c_stride) {
-  __shared__ T strip[Depth][Columns];
-  __shared__ T products[Rows][Columns];
+                SumOf<T> alpha, const T* __restrict__ a, long long a_ld, long long a_stride,
+                const T* __restrict__ b, long long b_ld, long long b_stride, SumOf<T> beta,
+                Out* __restrict__ c, long long c_ld, long long c_stride) {
+  using Sum = SumOf<T>;
+  using Factor = FactorOf<T>;
+  static_assert(Depth <= most_exact_products);
+  __shared__ Factor strip[Depth][Columns];
+  __shared__ Sum products[Rows][Columns];
   const long long a_down = TransposeA ? 1 : a_ld;
   const long long a_across = TransposeA ? a_ld : 1;
   const long long b_down = TransposeB ? 1 : b_ld;
@@ -33,17 +37,12 @@ __global__ void __launch_bounds__(1)
       for (int j = 0; j < Columns; ++j) strip[p][j] = j < columns ? from[j * b_across] : T(0);
     }
     for (int top = 0; top < rows; top += Step) {
-      T sums[Step][Columns];
-#pragma unroll
-      for (int i = 0; i < Step; ++i) {
-#pragma unroll
-        for (int j = 0; j < Columns; ++j) sums[i][j] = first == 0 ? T(0) : products[top + i][j];
-      }
+      Factor sums[Step][Columns] = {};
 #pragma unroll 1
       for (int p = 0; p < depth; ++p) {
 #pragma unroll
         for (int i = 0; i < Step; ++i) {
-          const T factor = a[lesser(top + i, rows - 1) * a_down + (first + p) * a_across];
+          const Factor factor = a[lesser(top + i, rows - 1) * a_down + (first + p) * a_across];
 #pragma unroll
           for (int j = 0; j < Columns; ++j) sums[i][j] += factor * strip[p][j];
         }
@@ -51,15 +50,19 @@ __global__ void __launch_bounds__(1)
 #pragma unroll
       for (int i = 0; i < Step; ++i) {
 #pragma unroll
-        for (int j = 0; j < Columns; ++j) products[top + i][j] = sums[i][j];
+        for (int j = 0; j < Columns; ++j) {
+          Sum& kept = products[top + i][j];
+          kept = plus<Sum>(first == 0 ? 0 : kept, sums[i][j]);
+        }
       }
     }
   }
 
   for (int i = 0; i < rows; ++i) {
     for (int j = 0; j < columns; ++j) {
-      T& result = c[i * c_ld + j];
-      result = alpha * products[i][j] + (beta == 0 ? T(0) : beta * result);
+      Out& out = c[i * c_ld + j];
+      const Sum sum = products[i][j];
+      out = beta == 0 ? scaled(alpha, sum) : scaled_sum<Sum>(alpha, sum, beta, out);
     }
   }
 }

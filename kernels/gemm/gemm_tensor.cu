@@ -6,8 +6,6 @@
 #include "pack.cuh"
 #include "tile_place.cuh"
 
-using crosswarp::SumOf;
-
 /// Sets the `rows` by `columns` of C that a tile covers, which it does not read if beta is zero.
 template <int Width, typename Product, typename Out, typename Sum>
 __device__ __forceinline__ void update_c(Product& product, Out* c, long long ld, int rows,

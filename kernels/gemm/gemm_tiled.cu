@@ -138,13 +138,13 @@ __device__ __forceinline__ void update_c(T* c, const T* sums, T alpha, T beta) {
 
 /// A block is TileM / ThreadM * TileN / ThreadN threads, in warps of 4 by 8. `Resident` blocks
 /// should fit in a multiprocessor's registers. gemm/tuning.hpp describes the other parameters.
-template <typename T, bool TransposeA, bool TransposeB, bool Aligned, int TileM, int TileN,
-          int Depth, int ThreadM, int ThreadN, int Resident>
+template <typename T, typename Out, bool TransposeA, bool TransposeB, bool Aligned, int TileM,
+          int TileN, int Depth, int ThreadM, int ThreadN, int Resident>
 __global__ void __launch_bounds__(TileM / ThreadM * TileN / ThreadN, Resident)
     gemm_tiled(long long first_tile, long long m, long long n, long long k, long long whole_k,
                T alpha, const T* __restrict__ a, long long a_ld, long long a_stride,
                const T* __restrict__ b, long long b_ld, long long b_stride, T beta,
-               T* __restrict__ c, long long c_ld, long long c_stride) {
+               Out* __restrict__ c, long long c_ld, long long c_stride) {
   constexpr int threads = TileM / ThreadM * TileN / ThreadN;
   constexpr int warps_across = TileN / (8 * ThreadN);
   static_assert(TileM % (4 * ThreadM) == 0 && TileN % (8 * ThreadN) == 0 && Depth % 2 == 0);

@@ -27,7 +27,7 @@ constexpr std::string_view device_type(Scalar scalar) {
   }
 }
 
-/// One way to run a GEMM: `kernel<T, TransposeA, TransposeB, Aligned, arguments>`, from
+/// One way to run a GEMM: `kernel<T, Out, TransposeA, TransposeB, Aligned, arguments>`, from
 /// gemm/`kernel`.cu, with a block for each tile of C, which the block finds with `place_tile`.
 ///
 /// Every such kernel takes (first_tile, m, n, k, whole_k, alpha, a, a_ld, a_stride, b, b_ld,
@@ -55,18 +55,23 @@ struct GemmTiling {
   /// The shared memory that the row needs, if that is more than the 32 KiB that all devices have.
   std::size_t shared_kib = 0;
 
-  /// Such a row for f16 serves bf16 too, and one for f32 rounds to TF32.
+  /// A row for f16 serves bf16 too, and a CPU's row for f32 serves all that is narrower.
+  constexpr bool serves(Scalar input) const {
+    if (device != DeviceClass::gpu) return (input == Scalar::f64) == (scalar == Scalar::f64);
+    return scalar == (input == Scalar::bf16 ? Scalar::f16 : input);
+  }
+  /// Such a row for f32 rounds to TF32.
   constexpr bool uses_matrix_units() const { return kernel == "gemm_tensor"; }
   constexpr bool uses_wgmma() const { return architecture == "sm_90a"; }
 };
 
-/// The template arguments of a row's kernel. gemm_tensor also takes the type of C, and its
-/// alignment apart from that of A and B.
+/// The template arguments of a row's kernel. gemm_tensor takes the alignment of C apart from that
+/// of A and B.
 inline std::string arguments_of(const GemmTiling& row, Scalar input, Scalar output,
                                 bool transpose_a, bool transpose_b, bool aligned, bool aligned_c) {
   std::string text(device_type(input));
   const auto add = [&](bool flag) { text += flag ? ", true" : ", false"; };
-  if (row.uses_matrix_units()) text.append(", ").append(device_type(output));
+  text.append(", ").append(device_type(output));
   add(transpose_a);
   add(transpose_b);
   if (row.uses_matrix_units()) add(aligned);
@@ -117,21 +122,19 @@ inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
     // Not measured.
     {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "64, 64, 16, 128, 2, 4", 128, 64, 64, 100000, 16},
     {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "32, 64, 32, 64, 2, 4", 64, 32, 64, 100000, 16},
-    {DeviceClass::vector_cpu, Scalar::f16, "gemm_tensor", "128, 64, 64, 1024, 2, 1", 1024, 128, 64, 1},
-    {DeviceClass::vector_cpu, Scalar::i8, "gemm_tensor", "128, 64, 64, 1024, 2, 1", 1024, 128, 64, 1},
-    {DeviceClass::scalar_cpu, Scalar::f16, "gemm_tensor", "32, 32, 32, 32, 2, 1", 32, 32, 32, 1},
-    {DeviceClass::scalar_cpu, Scalar::i8, "gemm_tensor", "32, 32, 32, 32, 2, 1", 32, 32, 32, 1},
 
     // Not measured.
     {DeviceClass::scalar_cpu, Scalar::f32, "gemm_serial", "128, 32, 128, 4", 1, 128, 32, 1},
     {DeviceClass::scalar_cpu, Scalar::f64, "gemm_serial", "128, 16, 128, 4", 1, 128, 16, 1},
 
-    // gemm_panels' arguments: tile rows and columns, panel depth, and a thread's rows and columns.
-    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "516, 256, 256, 12, 1", 32, 516, 256, 400, 0, 64},
-    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "132, 128, 256, 12, 1", 32, 132, 128, 300, 0, 64},
-    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "258, 256, 128, 6, 1", 32, 258, 256, 200, 0, 64},
-    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "258, 256, 128, 3, 1", 32, 258, 256, 200},
-    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "128, 128, 128, 1, 1", 32, 128, 128, 100},
+    // gemm_panels' arguments: tile rows and columns, panel depth, and a patch's rows and columns.
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "516, 256, 256, 12, 32", 32, 516, 256, 400, 0, 64},
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "132, 128, 256, 12, 32", 32, 132, 128, 300, 0, 64},
+    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "264, 256, 256, 12, 16", 32, 264, 256, 200, 0, 64},
+    // One core of an AMD Zen 3, with AVX2, 2048 cubed.
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "516, 512, 128, 6, 16", 32, 516, 512, 89},
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "258, 256, 256, 6, 16", 32, 258, 256, 81},
+    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "264, 256, 128, 4, 8", 32, 264, 256, 41},
 });
 // clang-format on
 
