@@ -39,6 +39,19 @@ TEST_CASE("each sample finds its result right") {
   check_mentions(output_of("every_device"), "The boards are the same.");
 }
 
+TEST_CASE("the samples on gemm find each type as precise as it should be") {
+  for (const std::string& spec : device_specs()) {
+    const std::string table = output_of("mixed_precision " + spec);
+    for (const char* words : {"\nf32 ", "\nf16 to f32 ", "\ni8 to i32 ", "Each error is within"}) {
+      check_mentions(table, words);
+    }
+    const std::string layers = output_of("convolution " + spec);
+    check_mentions(layers, "the layer of float took");
+    check_mentions(layers, "the layer of half took");
+    CHECK(layers.find("wrong") == std::string::npos);
+  }
+}
+
 TEST_CASE("a sample names a device that is missing") {
   const Outcome outcome = Workspace().shell("matrix_add abacus");
   CHECK(outcome.status == 1);
