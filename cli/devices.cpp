@@ -55,7 +55,8 @@ Json describe(const Device& device) {
             {"device_addresses", can.device_addresses},
             {"correctly_rounded_division", can.correctly_rounded_division},
             {"float_denormals", can.float_denormals},
-            {"independent_blocks", can.independent_blocks}}}};
+            {"independent_blocks", can.independent_blocks},
+            {"host_memory", can.host_memory}}}};
 }
 
 /// Facts between commas, without those that are not known.

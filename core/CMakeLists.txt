@@ -25,20 +25,24 @@ add_library(crosswarp_internal STATIC
   contest.cpp
   device.cpp
   device_catalogue.cpp
+  device_copy.cpp
   device_printf.cpp
   device_spec.cpp
   error.cpp
   files.cpp
+  graph.cpp
   hash.cpp
   kernel.cpp
   launch.cpp
   memory_pool.cpp
   messages.cpp
   pending_uses.cpp
+  pipeline.cpp
   process.cpp
   program.cpp
   queue.cpp
   queue_state.cpp
+  recording.cpp
   scalar_conversion.cpp
   shared_library.cpp
   source.cpp

@@ -20,6 +20,11 @@ struct Access {
     return *handle.state_;
   }
 
+  template <typename Handle>
+  static const auto& owner(const Handle& handle) {
+    return handle.state_;
+  }
+
   template <typename Handle, typename State>
   static Handle handle(std::shared_ptr<State> state) {
     Handle handle;

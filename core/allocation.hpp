@@ -14,7 +14,7 @@
 namespace crosswarp::core {
 
 /// Lives as long as a handle does. Its memory then lives on until its pending uses are done.
-class Allocation {
+class Allocation : public std::enable_shared_from_this<Allocation> {
  public:
   /// Memory from the device's pool.
   Allocation(DeviceState& device, MemoryPool::Block block);

@@ -15,6 +15,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -124,6 +125,11 @@ struct Gemm {
 /// Whether a transfer may use its host memory after the call has returned.
 enum class Transfer : std::uint8_t { blocking, asynchronous };
 
+/// The driver's own form of a list of commands. Several queues may run it at once.
+struct Graph : Object {
+  void* native = nullptr;
+};
+
 /// In order and asynchronous. Core finishes a queue before destroying it.
 class Queue : public Object {
  public:
@@ -134,9 +140,10 @@ class Queue : public Object {
   virtual void copy(Place from, Place to, std::size_t bytes) = 0;
   /// The pattern has 1, 2, 4, 8 or 16 bytes; the offset and `bytes` are multiples of that.
   virtual void fill(Place to, std::size_t bytes, std::span<const std::byte> pattern) = 0;
-  /// Called only after Device::load_blas has succeeded. Throws Error (unsupported), with nothing
-  /// queued, for a product that the library lacks.
+  /// Called only for a product that Device::check_gemm has passed.
   virtual void gemm(const Gemm& gemm) = 0;
+  /// Called only if Device::make_graph gives graphs.
+  virtual void run(Graph& /*graph*/) {}
 
   /// An event may outlive its queue.
   virtual std::shared_ptr<Event> record(bool timed) = 0;
@@ -195,6 +202,18 @@ class Device : public Object {
 
   /// Loads the vendor's BLAS and gives its name, or throws to say why it cannot. Called once.
   virtual std::string load_blas() = 0;
+  /// Throws Error (unsupported or limit_exceeded) for a product that the loaded BLAS lacks.
+  virtual void check_gemm(const Gemm& /*gemm*/) {}
+
+  /// A graph of what `commands` puts on the queue that it is given, none of which blocks or is an
+  /// event. Null if the driver has no graphs; core then replays the commands itself.
+  virtual std::unique_ptr<Graph> make_graph(const std::function<void(Queue&)>& /*commands*/,
+                                            bool /*uses_blas*/) {
+    return nullptr;
+  }
+
+  /// Whether Queue::copy also takes the memory of `other`, on either side.
+  virtual bool reaches(const Device& /*other*/) const { return false; }
 
   /// Compiles with NVRTC or its like; null if the backend has no such compiler. Throws CompileError
   /// for the source's errors, and Error if the compiler is not installed.

@@ -53,7 +53,8 @@ class Launcher {
     }
   }
 
-  void run() {
+  /// `handle` is the kernel's.
+  void run(const Kernel& handle) {
     const bool has_offsets = std::ranges::any_of(checked_, [](const CheckedArgument& argument) {
       return argument.allocation != nullptr && argument.word != 0;
     });
@@ -63,7 +64,7 @@ class Launcher {
     if (loaded.uses_messages) add_hidden(queue_.message_buffer());
 
     queue_.submit([&](backend::Queue& queue) {
-      kernel_.program().uses.note(queue_);
+      queue_.hold(kernel_.program().uses, Access::owner(handle));
       for (const AnyBuffer& buffer : shape_.uses) reach(buffer);
       arguments_.reserve(checked_.size());
       for (CheckedArgument& argument : checked_) arguments_.push_back(bind(queue, argument));
@@ -125,7 +126,7 @@ class Launcher {
     }
     backend::Place place;
     if (argument.allocation != nullptr) {
-      argument.allocation->uses.note(queue_);
+      queue_.hold(*argument.allocation);
       place = {&argument.allocation->memory(), argument.word};
       argument.word += place.memory->address;
     }
@@ -154,7 +155,7 @@ void Queue::launch_list(const Kernel& kernel, const Launch& shape,
   core::Launcher launcher(core::Access::state(*this, "queue"),
                           core::Access::state(kernel, "kernel"), shape);
   launcher.check(arguments);
-  if (shape.grid.volume() != 0) launcher.run();
+  if (shape.grid.volume() != 0) launcher.run(kernel);
 }
 
 }  // namespace crosswarp

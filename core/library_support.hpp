@@ -25,6 +25,10 @@ bool share_allocation(const AnyBuffer& first, const AnyBuffer& second);
 /// The largest power of two, up to 256, that divides the address of the buffer's start.
 std::size_t alignment_of(const AnyBuffer& buffer);
 
+/// If this thread is capturing `queue`, gives true, and has every run of the graph begin with a
+/// call of `prelude` on the queue that runs it.
+bool before_each_run(const Queue& queue, std::function<void(const Queue&)> prelude);
+
 struct VendorBlas {
   std::string name;    ///< "cuBLAS"; empty if it is absent.
   std::string reason;  ///< Why it is absent.

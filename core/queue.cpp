@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/device_copy.hpp"
 #include "core/queue_state.hpp"
 #include "core/wording.hpp"
 
@@ -97,7 +98,7 @@ void Queue::write_pinned(const AnyBuffer& to, const AnyHostBuffer& from,
   state_of(*this).submit([&](backend::Queue& queue) {
     const Place place = state_->use(to, "write_async");
     if (to.empty()) return;
-    Access::allocation(from)->uses.note(*state_);
+    state_->hold(*Access::allocation(from));
     queue.write(place, Access::data(from), to.size_bytes(), Transfer::asynchronous);
   });
 }
@@ -108,7 +109,7 @@ void Queue::read_pinned(const AnyBuffer& from, const AnyHostBuffer& to,
   state_of(*this).submit([&](backend::Queue& queue) {
     const Place place = state_->use(from, "read_async");
     if (to.empty()) return;
-    Access::allocation(to)->uses.note(*state_);
+    state_->hold(*Access::allocation(to));
     queue.read(place, Access::data(to), to.size_bytes(), Transfer::asynchronous);
   });
 }
@@ -119,10 +120,13 @@ void Queue::copy_bytes(const AnyBuffer& from, const AnyBuffer& to, std::size_t e
   if (in_place && from.native_offset() != to.native_offset()) {
     throw Error(ErrorCode::invalid_argument, "copy: the source and the destination overlap");
   }
-  state_of(*this).submit([&](backend::Queue& queue) {
-    const Place source = state_->use(from, "copy");
-    const Place destination = state_->use(to, "copy");
-    if (!to.empty() && !in_place) queue.copy(source, destination, to.size_bytes());
+  core::QueueState& state = state_of(*this);
+  if (!to.empty() && !in_place && (from.device() != device() || to.device() != device())) {
+    return core::copy_between_devices(*this, from, to);
+  }
+  state.submit([&](backend::Queue& queue) {
+    if (to.empty() || in_place) return;
+    queue.copy(state.use(from, "copy"), state.use(to, "copy"), to.size_bytes());
   });
 }
 
@@ -140,6 +144,9 @@ void Queue::fill_bytes(const AnyBuffer& buffer, const void* value, std::size_t e
 
 AnyBuffer Queue::scratch_bytes(std::size_t count, std::size_t element_size) const {
   core::QueueState& state = state_of(*this);
+  if (core::Recording* recording = core::Recording::of(state)) {
+    return recording->scratch(count, element_size);
+  }
   return core::allocate_buffer(state.device(), count, element_size, &state);
 }
 
@@ -158,6 +165,7 @@ Event Queue::record() const {
 void Queue::wait(const Event& event) const {
   const core::EventState& awaited = state_of(event);
   core::QueueState& state = state_of(*this);
+  if (core::Recording::of(state) != nullptr) core::refuse_capture("wait");
   if (awaited.queue.get() == &state) return;
   if (state.submit([&](backend::Queue& queue) { return queue.wait(awaited.event); })) return;
   awaited.queue->device().guarded([&] { awaited.event->wait(); });
@@ -169,6 +177,7 @@ bool Event::done() const {
 
 void Event::wait() const {
   core::QueueState& queue = *state_of(*this).queue;
+  if (core::Recording::of(queue) != nullptr) core::refuse_capture("Event::wait");
   queue.device().guarded([&] { state_->event->wait(); });
   if (!state_->follows_messages) return;
   // The message buffer can be read only while no kernel writes to it.
@@ -200,6 +209,7 @@ void core::vendor_gemm(const Queue& queue, backend::Gemm gemm, const AnyBuffer& 
     gemm.a.place = state.use(a, "gemm");
     gemm.b.place = state.use(b, "gemm");
     gemm.c.place = state.use(c, "gemm");
+    state.device().backend().check_gemm(gemm);
     backend_queue.gemm(gemm);
   });
 }

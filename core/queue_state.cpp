@@ -37,20 +37,25 @@ backend::Place QueueState::use(const AnyBuffer& buffer, std::string_view operati
                 fmt::format("{}: the queue is on {}, but got a buffer on {}", operation,
                             device_.info().id, allocation->device.info().id));
   }
-  allocation->uses.note(*this);
+  hold(*allocation);
   return place_of(buffer);
 }
 
 const AnyBuffer& QueueState::message_buffer() {
   if (has_message_buffer_.load(std::memory_order_acquire)) return message_buffer_;
   AnyBuffer buffer = allocate_buffer(device_, message_buffer_bytes(device_.backend()), 1);
-  submit([&](backend::Queue& queue) {
+  submit_to(nullptr, [&](backend::Queue& queue) {
     if (has_message_buffer_) return;
     clear_messages(queue, use(buffer, "printf"), buffer.size_bytes());
     message_buffer_ = std::move(buffer);
     has_message_buffer_.store(true, std::memory_order_release);
   });
   return message_buffer_;
+}
+
+void QueueState::expect_messages() {
+  if (recording_ != nullptr) return recording_->expect_messages(message_buffer_);
+  messages_expected_.store(true, std::memory_order_relaxed);
 }
 
 template <typename Call>
@@ -99,6 +104,7 @@ void QueueState::deliver_messages() {
 
 void QueueState::finish() {
   refuse_forked_child();
+  if (Recording::of(*this) != nullptr) refuse_capture("finish");
   std::unique_lock lock(mutex_);
   // The application may have put work of its own on the native queue.
   has_work_ = queue_ != nullptr;

@@ -14,6 +14,7 @@
 #include "core/backend.hpp"
 #include "core/device_state.hpp"
 #include "core/pending_uses.hpp"
+#include "core/recording.hpp"
 
 namespace crosswarp::core {
 
@@ -29,14 +30,21 @@ class QueueState final : public Timeline {
 
   DeviceState& device() const { return device_; }
 
-  /// Calls `call` with the backend's queue, under the lock.
+  /// Calls `call`, under the lock, with the backend's queue, or with the recording if this thread
+  /// is capturing.
   template <typename Call>
   decltype(auto) submit(Call&& call) {
-    return device_.guarded([&]() -> decltype(auto) {
-      const std::lock_guard lock(mutex_);
-      has_work_ = true;
-      return call(*queue_);
-    });
+    return submit_to(Recording::of(*this), call);
+  }
+
+  /// Within `submit`: keeps an object, whose uses these are, alive for the work.
+  template <typename T>
+  void hold(PendingUses& uses, const std::shared_ptr<T>& object) {
+    recording_ != nullptr ? recording_->keep(object) : uses.note(*this);
+  }
+  void hold(Allocation& allocation) {
+    recording_ != nullptr ? recording_->keep(allocation.shared_from_this())
+                          : allocation.uses.note(*this);
   }
 
   /// Within `submit`: notes that the work uses a buffer, and gives its place. Throws, naming
@@ -46,7 +54,7 @@ class QueueState final : public Timeline {
   /// Outside `submit`: the message buffer, which is made at first use.
   const AnyBuffer& message_buffer();
   /// Within `submit`: notes that the work may write messages.
-  void expect_messages() { messages_expected_.store(true, std::memory_order_relaxed); }
+  void expect_messages();
   bool expects_messages() const { return messages_expected_.load(std::memory_order_relaxed); }
 
   /// Waits, prints, and throws what went wrong since the last wait.
@@ -63,6 +71,16 @@ class QueueState final : public Timeline {
     std::shared_ptr<backend::Event> event;
   };
 
+  template <typename Call>
+  decltype(auto) submit_to(Recording* recording, Call&& call) {
+    return device_.guarded([&]() -> decltype(auto) {
+      const std::lock_guard lock(mutex_);
+      recording_ = recording;
+      has_work_ = true;
+      return call(recording != nullptr ? *recording : *queue_);
+    });
+  }
+
   void close() noexcept;
   // These need the lock.
   void wait_for_work() noexcept;
@@ -74,6 +92,7 @@ class QueueState final : public Timeline {
   DeviceState& device_;
   std::mutex mutex_;
   std::shared_ptr<backend::Queue> queue_;  // Null once closed.
+  Recording* recording_ = nullptr;         // Of the `submit` that holds the lock.
   bool has_work_ = false;
   std::deque<Marker> markers_;
   std::exception_ptr failure_;

@@ -86,7 +86,8 @@ class CpuDevice final : public Device {
                     .device_addresses = true,
                     .correctly_rounded_division = true,
                     .float_denormals = true,
-                    .independent_blocks = true};
+                    .independent_blocks = true,
+                    .host_memory = true};
     constexpr std::uint32_t longest = 0x7fffffff;
     limits = {.max_threads = max_block_threads,
               .max_block = {max_block_threads, max_block_threads, max_block_threads},
@@ -118,6 +119,8 @@ class CpuDevice final : public Device {
   std::unique_ptr<Kernel> load(const Code& code) override {
     return std::make_unique<NativeKernel>(code.compiled);
   }
+
+  void check_gemm(const Gemm& gemm) override { check_blas_gemm(gemm); }
 
   std::string load_blas() override {
     load_openblas();

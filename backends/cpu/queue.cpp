@@ -164,7 +164,6 @@ class CpuQueue final : public Queue {
   }
 
   void gemm(const Gemm& gemm) override {
-    check_blas_gemm(gemm);
     const Payload payload(stream_->draft(), 1, Multiply{gemm, scheduler_.threads()});
     submit();
   }

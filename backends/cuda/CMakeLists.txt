@@ -48,6 +48,7 @@ set(sources
   blas.cpp
   device.cpp
   driver.cpp
+  graph.cpp
   memory.cpp
   nvrtc.cpp
   nvrtc_files.cpp

@@ -86,12 +86,6 @@ cublasStatus_t multiply(cublasHandle_t handle, const Gemm& gemm) {
     return multiply<float>(handle, gemm,
                            gemm.allow_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F);
   }
-  for (const Gemm::Operand& operand : {gemm.a, gemm.b}) {
-    if ((address_of(operand.place) | operand.leading | operand.stride) % 4 == 0) continue;
-    throw Error(ErrorCode::unsupported,
-                "gemm: cuBLAS multiplies bytes only if each row of A and B starts on a multiple of "
-                "4. Provider::shared takes any");
-  }
   return multiply<std::int32_t>(handle, gemm, CUBLAS_COMPUTE_32I);
 }
 
@@ -100,6 +94,16 @@ cublasStatus_t multiply(cublasHandle_t handle, const Gemm& gemm) {
 std::string load_blas() {
   cublas();
   return "cuBLAS";
+}
+
+void check_gemm(const Gemm& gemm) {
+  if (gemm.scalar != protocol::Scalar::i8) return;
+  for (const Gemm::Operand& operand : {gemm.a, gemm.b}) {
+    if ((address_of(operand.place) | operand.leading | operand.stride) % 4 == 0) continue;
+    throw Error(ErrorCode::unsupported,
+                "gemm: cuBLAS multiplies bytes only if each row of A and B starts on a multiple of "
+                "4. Provider::shared takes any");
+  }
 }
 
 void Blas::Destroy::operator()(cublasContext* handle) const { cublas().destroy(handle); }

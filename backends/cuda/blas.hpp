@@ -11,6 +11,9 @@ namespace crosswarp::backend::cuda {
 /// Loads cuBLAS and gives its name. Throws if it is not installed.
 std::string load_blas();
 
+/// Throws if cuBLAS does not take the layout.
+void check_gemm(const Gemm& gemm);
+
 /// A cuBLAS handle, which serves one stream. The stream's context must be bound for every call,
 /// the destructor's too.
 class Blas {

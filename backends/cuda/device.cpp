@@ -66,6 +66,17 @@ class CudaDevice final : public Device {
   }
 
   std::string load_blas() override { return cuda::load_blas(); }
+  void check_gemm(const Gemm& gemm) override { cuda::check_gemm(gemm); }
+
+  std::unique_ptr<Graph> make_graph(const std::function<void(Queue&)>& commands,
+                                    bool uses_blas) override {
+    return cuda::make_graph(context(), commands, uses_blas);
+  }
+
+  /// All GPUs share one address space, and the driver finds the best way between two of them.
+  bool reaches(const Device& other) const override {
+    return dynamic_cast<const CudaDevice*>(&other) != nullptr;
+  }
 
   std::unique_ptr<VendorProgram> vendor_compile(const protocol::ParseRequest& request) override {
     return compile_vendor_program(context(), request, compute_capability(),

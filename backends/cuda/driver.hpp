@@ -31,7 +31,7 @@ namespace crosswarp::backend::cuda {
   X(pointer_attributes, PointerGetAttributes, 7000)                   \
   X(copy_to_device, MemcpyHtoDAsync, 3020)                            \
   X(copy_to_host, MemcpyDtoHAsync, 3020)                              \
-  X(copy_on_device, MemcpyDtoDAsync, 3020)                            \
+  X(copy_on_device, MemcpyAsync, 4000)                                \
   X(fill_bytes, MemsetD8Async, 3020)                                  \
   X(fill_halves, MemsetD16Async, 3020)                                \
   X(fill_words, MemsetD32Async, 3020)                                 \
@@ -40,6 +40,12 @@ namespace crosswarp::backend::cuda {
   X(stream_context, StreamGetCtx, 9020)                               \
   X(stream_wait, StreamWaitEvent, 3020)                               \
   X(finish_stream, StreamSynchronize, 2000)                           \
+  X(begin_capture, StreamBeginCapture, 10010)                         \
+  X(end_capture, StreamEndCapture, 10000)                             \
+  X(destroy_graph, GraphDestroy, 10000)                               \
+  X(instantiate_graph, GraphInstantiateWithFlags, 11040)              \
+  X(destroy_graph_instance, GraphExecDestroy, 10000)                  \
+  X(launch_graph, GraphLaunch, 10000)                                 \
   X(create_event, EventCreate, 2000)                                  \
   X(destroy_event, EventDestroy, 4000)                                \
   X(record_event, EventRecord, 2000)                                  \

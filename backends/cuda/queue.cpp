@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "backends/cuda/blas.hpp"
+#include "backends/cuda/graph.hpp"
 #include "backends/cuda/memory.hpp"
 #include "backends/cuda/program.hpp"
 
@@ -137,8 +138,12 @@ class CudaQueue final : public Queue {
 
   void gemm(const Gemm& gemm) override {
     const ContextScope scope(context_);
-    if (!blas_) blas_.emplace(stream_);
-    blas_->gemm(gemm);
+    blas().gemm(gemm);
+  }
+
+  void run(Graph& graph) override {
+    const ContextScope scope(context_);
+    static_cast<CudaGraph&>(graph).launch(stream_);
   }
 
   std::shared_ptr<Event> record(bool timed) override {
@@ -162,6 +167,9 @@ class CudaQueue final : public Queue {
   }
 
   void* native() override { return stream_; }
+
+  /// Starts cuBLAS, the first time. The context must be bound.
+  Blas& blas() { return blas_ ? *blas_ : blas_.emplace(stream_); }
 
  private:
   static constexpr std::string_view filling = "fill a buffer";
@@ -193,6 +201,14 @@ class CudaQueue final : public Queue {
 
 std::unique_ptr<Queue> create_queue(CUcontext context) {
   return std::make_unique<CudaQueue>(context);
+}
+
+std::unique_ptr<Graph> make_graph(CUcontext context, const std::function<void(Queue&)>& commands,
+                                  bool uses_blas) {
+  const ContextScope scope(context);
+  auto source = std::make_unique<CudaQueue>(context);
+  if (uses_blas) source->blas();  // It cannot start during a capture.
+  return std::make_unique<CudaGraph>(context, std::move(source), commands);
 }
 
 std::unique_ptr<Queue> borrow_queue(CUcontext context, CUstream stream) {

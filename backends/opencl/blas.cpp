@@ -59,7 +59,6 @@ CLBlastTranspose transpose_of(const Gemm::Operand& operand) {
 
 template <typename T>
 void multiply(cl_command_queue queue, const Gemm& gemm, auto single, auto batched) {
-  check_reach(gemm, sizeof(T));
   const auto alpha = static_cast<T>(gemm.alpha);
   const auto beta = static_cast<T>(gemm.beta);
   const Gemm::Operand &a = gemm.a, &b = gemm.b, &c = gemm.c;
@@ -90,12 +89,16 @@ std::string load_blas() {
   return "CLBlast";
 }
 
-void enqueue_gemm(cl_command_queue queue, const Gemm& gemm) {
+void check_gemm(const Gemm& gemm) {
   // Its product of halves also sums in half, so that 4,096 ones add up to 2,048.
   if (gemm.scalar != protocol::Scalar::f32 && gemm.scalar != protocol::Scalar::f64) {
     throw Error(ErrorCode::unsupported,
                 "gemm: CLBlast serves only float and double. Provider::shared takes every type");
   }
+  check_reach(gemm, gemm.scalar == protocol::Scalar::f64 ? sizeof(double) : sizeof(float));
+}
+
+void enqueue_gemm(cl_command_queue queue, const Gemm& gemm) {
   // Before 1.6.1, calls that fill CLBlast's program cache at the same time can fail.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);

@@ -53,6 +53,7 @@ class OpenclDevice final : public Device {
   std::unique_ptr<Kernel> load(const Code& code) override { return loader_.load(context(), code); }
 
   std::string load_blas() override { return opencl::load_blas(); }
+  void check_gemm(const Gemm& gemm) override { opencl::check_gemm(gemm); }
 
   NativeDevice native() override { return {context().handle, description_.id}; }
 

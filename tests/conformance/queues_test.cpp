@@ -77,6 +77,48 @@ DEVICE_TEST("an event orders the queues of two devices") {
                [&] { returned.milliseconds_since(sent); });
 }
 
+/// Every tested device, and others of the same backends as `device` and `cpu`.
+std::vector<Device> partners_of(const Device& device) {
+  std::vector<Device> partners = tested_devices();
+  partners.push_back(Device::select("cpu/threads=1/isa=sse2"));
+  const std::string& backend = device.info().backend;
+  const std::string plain = device.id().substr(0, device.id().find('/'));
+  if (backend == "cuda") partners.push_back(Device::select(plain + "/compiler=crosswarp"));
+  if (backend == "opencl") partners.push_back(Device::select(plain + "/warp=local_memory"));
+  return partners;
+}
+
+DEVICE_TEST(
+    "a copy goes between any two devices, in the order of either one's queue or a third's") {
+  const std::size_t size = sized(1'200'001, 300);  // More than one piece, if it goes in pieces.
+  const auto values = tabulate<int>(size, [](int i) { return i; });
+  const auto wanted = tabulate<int>(size, [](int i) { return i < int{count} ? i + 1 : i; });
+  const Buffer<int> there_and_back = rig.output<int>(size);
+  const Queue third(Device::select("cpu/threads=2/isa=sse2"));
+  for (const Device& partner : partners_of(rig.device)) {
+    const Queue far(partner);
+    for (const Queue& queue : {rig.queue, far, third}) {
+      INFO("with ", partner.id(), ", on a queue of ", queue.device().id());
+      const Buffer<int> remote = Buffer<int>(partner, size + 3).slice(3, size);
+      far.fill(remote, -1);
+      rig.queue.fill(there_and_back, -2);
+      {
+        const Buffer<int> dropped = rig.queue.upload(values);
+        rig.launch(rig.kernel("runtime.cu", "slow_increment"), {count / 64, 64}, dropped,
+                   sized(3000, 10));
+        queue.wait(far.record());
+        queue.wait(rig.queue.record());
+        queue.copy(dropped, remote);
+      }
+      rig.queue.fill(Buffer<int>(rig.device, size), -3);
+      queue.copy(remote, there_and_back);
+      queue.copy(remote.slice(0, 0), there_and_back.slice(0, 0));
+      rig.queue.wait(queue.record());
+      rig.expect(there_and_back, wanted);
+    }
+  }
+}
+
 DEVICE_TEST("a dropped buffer is not handed out while another queue uses it") {
   const Queue other(rig.device);
   const auto out = rig.output<int>(count);

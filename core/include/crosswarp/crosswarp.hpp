@@ -10,12 +10,14 @@
 #include <crosswarp/event.hpp>
 #include <crosswarp/gemm.hpp>
 #include <crosswarp/gemv.hpp>
+#include <crosswarp/graph.hpp>
 #include <crosswarp/half.hpp>
 #include <crosswarp/histogram.hpp>
 #include <crosswarp/kernel.hpp>
 #include <crosswarp/launch.hpp>
 #include <crosswarp/matrix.hpp>
 #include <crosswarp/occupancy.hpp>
+#include <crosswarp/pipeline.hpp>
 #include <crosswarp/program.hpp>
 #include <crosswarp/queue.hpp>
 #include <crosswarp/reduce.hpp>

@@ -48,6 +48,9 @@ struct Capabilities {
   bool float_denormals = false;
   /// Whether a block that has started keeps running while others wait for it.
   bool independent_blocks = false;
+  /// Whether buffers are ordinary host memory, so that `native()` is a pointer that the host can
+  /// use.
+  bool host_memory = false;
 };
 
 struct DeviceLimits {

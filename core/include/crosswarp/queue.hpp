@@ -4,12 +4,14 @@
 #include <crosswarp/buffer.hpp>
 #include <crosswarp/device.hpp>
 #include <crosswarp/event.hpp>
+#include <crosswarp/graph.hpp>
 #include <crosswarp/kernel.hpp>
 #include <crosswarp/launch.hpp>
 
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -97,7 +99,8 @@ class CROSSWARP_API Queue {
     read_pinned(from, to, sizeof(T));
   }
 
-  /// Copies between buffers of this device, which must not overlap.
+  /// Copies between buffers of any devices, in this queue's order. They must not overlap. Where the
+  /// driver cannot reach both, the call itself blocks.
   template <typename From, detail::Writable T>
     requires std::same_as<const From, const T>
   void copy(const Buffer<From>& from, const Buffer<T>& to) const {
@@ -124,6 +127,12 @@ class CROSSWARP_API Queue {
   /// Holds later work back until the event, which may be another device's. Where the drivers
   /// cannot order the two, the call itself blocks.
   void wait(const Event& event) const;
+
+  /// Records what `work` puts on this queue from this thread, and runs none of it. Meanwhile a call
+  /// that would wait for the queue throws, and so do `record`, `wait` and `native`.
+  [[nodiscard]] Graph capture(const std::function<void()>& work) const;
+  /// Queues all the work of a graph, which any queue of this device may have captured.
+  void run(const Graph& graph) const;
 
   Device device() const;
   /// The CUstream or cl_command_queue; null on `cpu`.
