@@ -27,18 +27,26 @@ std::string join_opencl(const Kernels& kernels) {
 
 /// One module, which may state its version, its target and an external variable only once.
 std::string join_ptx(const Kernels& kernels) {
-  std::string joined;
+  std::string_view version, target, address_size;
+  std::string body;
   std::set<std::string_view> seen;
   for (const CompiledKernel& kernel : kernels) {
     for (std::string_view rest = kernel.code; !rest.empty();) {
       const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
       rest.remove_prefix(line.size());
-      const bool once = line.starts_with(".version") || line.starts_with(".target") ||
-                        line.starts_with(".address_size") || line.starts_with(".extern .shared");
-      if (!once || seen.insert(line).second) joined += line;
+      // A kernel may need a later version than the others, or sm_90a.
+      if (line.starts_with(".version")) {
+        version = std::max(version, line);
+      } else if (line.starts_with(".target")) {
+        target = std::max(target, line);
+      } else if (line.starts_with(".address_size")) {
+        address_size = line;
+      } else if (!line.starts_with(".extern .shared") || seen.insert(line).second) {
+        body += line;
+      }
     }
   }
-  return joined;
+  return fmt::format("{}{}{}{}", version, target, address_size, body);
 }
 
 /// Shared objects cannot be joined, so several travel in an archive, as `ar` writes one.

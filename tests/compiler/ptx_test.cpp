@@ -22,8 +22,8 @@ std::string assemble(const std::string& ptx) {
   if (!ptxas) return "";
   const ScratchFolder folder;
   const char* const target = count_of(ptx, "sm_90a") == 0 ? "-arch=sm_90" : "-arch=sm_90a";
-  const ToolResult result = run_tool(
-      *ptxas, {"-v", target, folder.write("k.ptx", ptx), "-o", folder.path("k.cubin")});
+  const ToolResult result =
+      run_tool(*ptxas, {"-v", target, folder.write("k.ptx", ptx), "-o", folder.path("k.cubin")});
   CHECK_MESSAGE(result.status == 0, result.output);
   return result.output;
 }
@@ -34,7 +34,8 @@ TEST_CASE("const restrict data is read through the read-only cache, 16 bytes at 
       const float4* rows[2] = {in, in + n};
       __syncthreads();
       for (int i = 0; i < 2; ++i) { float4 v = rows[i][threadIdx.x]; out[i] = v.x * v.y + v.z * v.w; }
-    })").code;
+    })")
+                              .code;
   CHECK(count_of(ptx, "ld.global") == 2);
   CHECK(count_of(ptx, "ld.global.nc.v4.f32") == 2);
 }
@@ -44,8 +45,10 @@ TEST_CASE("atomics are single instructions without fences") {
     __global__ void k(float* f, double* d, unsigned* u, unsigned long long* w) {
       __shared__ int s;
       *u = atomicAdd(f, 1.0f) + atomicAdd(d, 1.0) + atomicInc(u, 9) + atomicMax(&s, 3) + atomicCAS(w, 1, 2);
-    })").code;
-  for (const char* part : {"atom.global.add.f32", "atom.global.add.f64", "inc.u32", "atom.shared.max.s32", "atom.global.cas.b64"}) {
+    })")
+                              .code;
+  for (const char* part : {"atom.global.add.f32", "atom.global.add.f64", "inc.u32",
+                           "atom.shared.max.s32", "atom.global.cas.b64"}) {
     CHECK_MESSAGE(count_of(ptx, part) == 1, part);
   }
   CHECK(count_of(ptx, "membar") == 0);
@@ -70,9 +73,21 @@ TEST_CASE("static shared memory past 48 KiB moves in front of the dynamic") {
   assemble(code.code);
 }
 
+TEST_CASE("parameters past 4 KiB get the version of PTX that allows them") {
+  const std::string ptx = ptx_of(R"(
+    struct Table { int entries[8000]; };
+    __global__ void k(const __grid_constant__ Table table, int* x) { *x = table.entries[*x]; })")
+                              .code;
+  CHECK(ptx.c_str() == Contains(".version 8.1"));
+  CHECK(count_of(ptx, ".local") == 0);
+  assemble(ptx);
+}
+
 TEST_CASE("launch bounds reach the PTX, and a newer GPU gets the newest known architecture") {
-  const std::string ptx = built(build_request({.source = "__global__ void __launch_bounds__(128, 3) k() {}",
-                                               .target = {protocol::TargetKind::ptx, "sm_120", 90}})).code;
+  const std::string ptx =
+      built(build_request({.source = "__global__ void __launch_bounds__(128, 3) k() {}",
+                           .target = {protocol::TargetKind::ptx, "sm_120", 90}}))
+          .code;
   for (const char* part : {".maxntid 128", ".minnctapersm 3", ".target sm_90", ".version 8.5"}) {
     CHECK(ptx.c_str() == Contains(part));
   }
@@ -85,8 +100,11 @@ TEST_CASE("only a kernel with Hopper's own instructions is tied to sm_90a") {
 }
 
 TEST_CASE("debug code has source lines, and still assembles") {
-  const std::string ptx = built(build_request({.source = "__global__ void k(float* x) { *x = expf(*x); }",
-                                               .debug = true, .target = hopper})).code;
+  const std::string ptx =
+      built(build_request({.source = "__global__ void k(float* x) { *x = expf(*x); }",
+                           .debug = true,
+                           .target = hopper}))
+          .code;
   CHECK(ptx.c_str() == Contains(".loc\t"));
   assemble(ptx);
 }

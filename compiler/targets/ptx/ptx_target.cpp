@@ -23,6 +23,7 @@ namespace crosswarp::compiler {
 namespace {
 
 constexpr std::uint64_t most_static_shared_bytes = 48 * 1024;
+constexpr std::uint64_t most_parameter_bytes_in_ptx_80 = 4096;
 
 /// libdevice has C's names. What it lacks, or names otherwise, comes from libclc.
 std::string name_in_libdevice(const llvm::Function& declaration) {
@@ -124,7 +125,18 @@ std::uint64_t place_shared_arrays(llvm::Module& module) {
   return size;
 }
 
-/// Hopper's own instructions need sm_90a, whose code no later GPU runs.
+std::uint64_t parameter_bytes(const llvm::Function& kernel) {
+  std::uint64_t bytes = 0;
+  for (const llvm::Argument& parameter : kernel.args()) {
+    llvm::Type* type =
+        parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
+    bytes += kernel.getDataLayout().getTypeAllocSize(type);
+  }
+  return bytes;
+}
+
+/// Hopper's own instructions need sm_90a, whose code no later GPU runs, and long parameters a PTX
+/// that not every driver reads.
 protocol::Target target_for(const llvm::Function& kernel, const protocol::BuildRequest& request) {
   const auto is_hoppers = [](const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
@@ -135,6 +147,9 @@ protocol::Target target_for(const llvm::Function& kernel, const protocol::BuildR
   protocol::Target target = request.target;
   if (target.architecture == "sm_90" && llvm::any_of(llvm::instructions(kernel), is_hoppers)) {
     target.architecture = "sm_90a";
+  }
+  if (target.ptx_version == 0 && parameter_bytes(kernel) > most_parameter_bytes_in_ptx_80) {
+    target.ptx_version = 81;
   }
   return target;
 }
