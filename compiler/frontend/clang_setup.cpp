@@ -1,6 +1,7 @@
 // Turns a request into Clang's command line and a virtual file system.
 #include "compiler/frontend/clang_setup.hpp"
 
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/ADT/StringExtras.h>
@@ -143,6 +144,12 @@ void set_up_clang(clang::CompilerInstance& clang, const protocol::ParseRequest& 
     internal_error("Clang refused its options");
   }
   clang::ProcessWarningOptions(clang.getDiagnostics(), clang.getDiagnosticOpts());
+  // Clang makes the right code for a case that skips a variable's initialiser, which nvcc allows.
+  // Only a Clang without assertions lets an error be turned off.
+  if constexpr (LLVM_ENABLE_ABI_BREAKING_CHECKS == 0) {
+    clang.getDiagnostics().setSeverity(clang::diag::err_switch_into_protected_scope,
+                                       clang::diag::Severity::Ignored, {});
+  }
   clang.setVerboseOutputStream(llvm::nulls());
 
   clang::FrontendOptions& frontend = clang.getFrontendOpts();

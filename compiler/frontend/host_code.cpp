@@ -127,9 +127,16 @@ bool HostCode::has_attribute(std::size_t begin, std::size_t end,
   return false;
 }
 
-bool HostCode::is_device_code(std::size_t begin, std::size_t end) const {
-  return spares_device_code &&
-         has_attribute(begin, end, {"device", "global", "constant", "shared"});
+bool HostCode::serves_both_sides(const Declaration& declaration) const {
+  return has_attribute(declaration.begin, declaration.head_end, {"host"}) &&
+         has_attribute(declaration.begin, declaration.head_end, {"device"});
+}
+
+/// A function for both sides may use the host's library as long as no kernel calls it.
+bool HostCode::is_device_code(const Declaration& declaration) const {
+  return spares_device_code && !serves_both_sides(declaration) &&
+         has_attribute(declaration.begin, declaration.end,
+                       {"device", "global", "constant", "shared"});
 }
 
 /// Empty unless `declaration` defines a kernel.
@@ -196,7 +203,7 @@ std::optional<HostCode::Declaration> HostCode::removable_around(std::size_t inde
     if (!member) return std::nullopt;
     return can_be_spared(*member) ? member : outer;
   }
-  if (outer.kind != Kind::type && is_device_code(outer.begin, outer.end)) return std::nullopt;
+  if (outer.kind != Kind::type && is_device_code(outer)) return std::nullopt;
   return outer;
 }
 
@@ -208,18 +215,22 @@ std::optional<std::size_t> HostCode::index_of(clang::SourceLocation place) const
   return std::nullopt;
 }
 
-/// The editable text from one token to another, with the whole of any macro that they come from.
-std::span<char> HostCode::text_of(std::size_t first, std::size_t last) {
-  const clang::SourceLocation start = sources.getExpansionLoc(tokens[first].getLocation());
-  const clang::SourceLocation stop = sources.getExpansionRange(tokens[last].getLocation()).getEnd();
+/// The editable text from the token at `start` to the one at `stop`, which are places in a file.
+std::span<char> HostCode::text_between(clang::SourceLocation start, clang::SourceLocation stop) {
   const auto [file, begin] = sources.getDecomposedLoc(start);
   const unsigned end =
       sources.getFileOffset(stop) + clang::Lexer::MeasureTokenLength(stop, sources, language);
   const clang::OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
-  if (!entry || sources.getFileID(stop) != file) return {};
+  if (!entry || sources.getFileID(stop) != file || end < begin) return {};
   std::string& text =
       files.try_emplace(entry->getName().str(), sources.getBufferData(file)).first->second;
   return end <= text.size() ? std::span(text).subspan(begin, end - begin) : std::span<char>();
+}
+
+/// The editable text from one token to another, with the whole of any macro that they come from.
+std::span<char> HostCode::text_of(std::size_t first, std::size_t last) {
+  return text_between(sources.getExpansionLoc(tokens[first].getLocation()),
+                      sources.getExpansionRange(tokens[last].getLocation()).getEnd());
 }
 
 bool HostCode::overwrite(std::size_t first, std::size_t last, std::string_view replacement) {
@@ -244,6 +255,34 @@ bool HostCode::erase(std::size_t begin, std::size_t end) {
   return true;
 }
 
+/// Takes a host function out of the definition of a macro that also makes device code.
+bool HostCode::erase_from_macro(const Declaration& declaration) {
+  const clang::SourceLocation first = tokens[declaration.begin].getLocation();
+  const clang::SourceLocation last = tokens[declaration.end - 1].getLocation();
+  const auto use_of = [&](clang::SourceLocation place) {
+    return sources.getImmediateExpansionRange(place).getBegin();
+  };
+  if (declaration.kind != Declaration::Kind::function || serves_both_sides(declaration) ||
+      !spares_device_code || !sources.isMacroBodyExpansion(first) ||
+      !sources.isMacroBodyExpansion(last) || use_of(first) != use_of(last)) {
+    return false;
+  }
+  const std::span<char> text =
+      text_between(sources.getSpellingLoc(first), sources.getSpellingLoc(last));
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool continues = at + 1 < text.size() && (text[at + 1] == '\n' || text[at + 1] == '\r');
+    if (text[at] != '\n' && text[at] != '\r' && !(text[at] == '\\' && continues)) text[at] = ' ';
+  }
+  return !text.empty();
+}
+
+void HostCode::note_names(const Declaration& declaration, SourceError& error) const {
+  for (std::size_t at = declaration.begin; at < declaration.end; ++at) {
+    if (tokens[at].is(tok::identifier))
+      error.removed_names.push_back(tokens[at].getIdentifierInfo()->getName().str());
+  }
+}
+
 /// An overload or a specialisation must not vanish, or device code would quietly get another.
 bool HostCode::disable(const Declaration& declaration, std::size_t fault) {
   const std::size_t head = declaration.head_end;
@@ -263,6 +302,7 @@ bool HostCode::remove(clang::SourceLocation place, SourceError& error) {
   const std::optional<std::size_t> index = index_of(place);
   auto declaration = index ? removable_around(*index, 0, tokens.size()) : std::nullopt;
   if (!declaration) return false;
+  const Declaration faulty = *declaration;
   // One macro may make several declarations, which then go together if none has a body.
   const auto is_spare = [&](const std::optional<Declaration>& other) {
     return other && !other->body_begin;
@@ -271,7 +311,10 @@ bool HostCode::remove(clang::SourceLocation place, SourceError& error) {
     const std::size_t next =
         shares_macro(declaration->end) ? declaration->end : declaration->begin - 1;
     const auto other = removable_around(next, 0, tokens.size());
-    if (!is_spare(other)) return false;
+    if (!is_spare(other)) {
+      note_names(faulty, error);
+      return erase_from_macro(faulty);
+    }
     declaration = {.begin = std::min(declaration->begin, other->begin),
                    .end = std::max(declaration->end, other->end)};
   }
@@ -279,11 +322,37 @@ bool HostCode::remove(clang::SourceLocation place, SourceError& error) {
   // A deleted kernel would be an error of its own.
   const bool is_kernel = !error.removed_kernel.empty();
   if (!disable(*declaration, is_kernel ? declaration->begin : *index)) return false;
-  for (std::size_t at = declaration->begin; at < declaration->end; ++at) {
-    if (tokens[at].is(tok::identifier))
-      error.removed_names.push_back(tokens[at].getIdentifierInfo()->getName().str());
-  }
+  error.may_be_device_code = serves_both_sides(*declaration);
+  note_names(*declaration, error);
   return true;
+}
+
+bool HostCode::remove_lone_macro(clang::SourceLocation place) {
+  const std::size_t index = index_of(place).value_or(tokens.size());
+  if (index + 1 >= tokens.size() || tokens[index].isNot(tok::identifier)) return false;
+  const llvm::StringRef name = tokens[index].getIdentifierInfo()->getName();
+  const std::size_t end = tokens[index + 1].is(tok::l_paren) ? after_group(index + 1) : index + 1;
+  if (name != name.upper() || end >= tokens.size() ||
+      (index > 0 && !tokens[index - 1].isOneOf(tok::semi, tok::l_brace, tok::r_brace))) {
+    return false;
+  }
+  const auto line_of = [&](std::size_t at) {
+    return sources.getExpansionLineNumber(tokens[at].getLocation());
+  };
+  // Before a type it may ask for an alignment, and before a name it may be a type itself.
+  const bool starts_declaration =
+      tokens[end].isOneOf(tok::kw___attribute, tok::kw_template, tok::kw_namespace, tok::kw_static,
+                          tok::kw_extern, tok::kw_using, tok::kw_void, tok::r_brace);
+  if (line_of(end) == line_of(end - 1) || !(starts_declaration || name.contains("NAMESPACE")))
+    return false;
+  // Only between declarations: in a function it is a statement, which must not vanish.
+  Declaration outer = declaration_at(0, tokens.size());
+  while (outer.begin < index) {
+    const bool encloses = outer.end > index;
+    if (encloses && (outer.kind != Declaration::Kind::scope || !outer.body_begin)) return false;
+    outer = declaration_at(encloses ? outer.body_begin : outer.end, tokens.size());
+  }
+  return erase(index, end);
 }
 
 /// The start of the qualified name, with its template arguments, that ends before `index`.

@@ -31,6 +31,10 @@ class HostCode {
   /// Removes the declaration around `place`, and tells `error` what it was.
   bool remove(clang::SourceLocation place, SourceError& error);
 
+  /// Removes what looks like an unknown macro on a line of its own, where a declaration starts at
+  /// `place`. Without a semicolon it would take the next declaration along.
+  bool remove_lone_macro(clang::SourceLocation place);
+
   /// If `place` is in a statement that launches a kernel, puts `launch_marker` in the launch's
   /// place.
   bool replace_launch(clang::SourceLocation place);
@@ -57,11 +61,15 @@ class HostCode {
                      llvm::ArrayRef<llvm::StringRef> names) const;
   bool shares_macro(std::size_t index) const;
   std::string kernel_name(const Declaration& declaration) const;
-  bool is_device_code(std::size_t begin, std::size_t end) const;
+  bool is_device_code(const Declaration& declaration) const;
+  bool serves_both_sides(const Declaration& declaration) const;
   std::size_t callee_before(std::size_t index) const;
+  std::span<char> text_between(clang::SourceLocation start, clang::SourceLocation stop);
   std::span<char> text_of(std::size_t first, std::size_t last);
   bool overwrite(std::size_t first, std::size_t last, std::string_view replacement);
   bool erase(std::size_t begin, std::size_t end);
+  bool erase_from_macro(const Declaration& declaration);
+  void note_names(const Declaration& declaration, SourceError& error) const;
   bool disable(const Declaration& declaration, std::size_t fault);
   bool can_be_spared(const Declaration& member) const;
 

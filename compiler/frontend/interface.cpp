@@ -8,9 +8,11 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/passes/annotations.hpp"
+#include "compiler/passes/primitives.hpp"
 
 namespace crosswarp::compiler {
 namespace {
@@ -24,10 +26,18 @@ bool is_kernel(const clang::FunctionDecl& function) {
   return function.hasAttr<clang::CUDAGlobalAttr>() || function.hasAttr<clang::OpenCLKernelAttr>();
 }
 
+/// Like nvcc, takes an extern __constant__ variable that nothing defines for one of this source.
+bool stands_for_definition(const clang::VarDecl& variable) {
+  return variable.hasAttr<clang::CUDAConstantAttr>() && variable.isFirstDecl() &&
+         !variable.getDefinition() && !variable.getType()->isIncompleteType();
+}
+
 /// Whether the host may set `variable`, or a kernel may change it for later launches.
 bool is_program_variable(const clang::VarDecl& variable) {
   if (!variable.hasGlobalStorage() || variable.hasAttr<clang::CUDASharedAttr>() ||
-      variable.isThisDeclarationADefinition() != clang::VarDecl::Definition) {
+      variable.isConstexpr() ||
+      (variable.isThisDeclarationADefinition() != clang::VarDecl::Definition &&
+       !stands_for_definition(variable))) {
     return false;
   }
   const clang::ASTContext& context = variable.getASTContext();
@@ -171,6 +181,10 @@ class Describer {
         variable_bytes, std::max<std::uint64_t>(least_variable_alignment,
                                                 context.getDeclAlign(&variable).getQuantity()));
     variable_bytes = described.offset + described.type.size;
+    if (stands_for_definition(variable)) {
+      interface.warnings += "warning: nothing defines the extern variable " + described.name +
+                            ", so it starts as zero\n";
+    }
     interface.variables.push_back(std::move(described));
     interface.variable_symbols.push_back(generator.GetMangledName(&variable).str());
 
@@ -234,7 +248,10 @@ void complete_interface(Interface& interface, llvm::Module& module) {
   }
   for (auto [variable, symbol] : llvm::zip(interface.variables, interface.variable_symbols)) {
     llvm::GlobalVariable* global = module.getNamedGlobal(symbol);
-    if (global) variable.initial_bytes = place_variable(*global, variable.offset);
+    if (!global) continue;
+    if (global->isDeclaration() && global->getAddressSpace() == constant_space)
+      global->setInitializer(llvm::Constant::getNullValue(global->getValueType()));
+    variable.initial_bytes = place_variable(*global, variable.offset);
   }
 }
 

@@ -27,6 +27,7 @@ struct Interface {
   std::vector<protocol::Variable> variables;
   std::vector<std::string> variable_symbols;  ///< In the order of `variables`.
   std::optional<std::string> instance_symbol;
+  std::string warnings;
 };
 
 /// Lists what a tree without errors offers, and has `generator` emit every variable.

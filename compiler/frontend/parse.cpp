@@ -41,7 +41,11 @@ protocol::Failure failure_for(llvm::ArrayRef<SourceError> errors,
   for (const SourceError& error : errors.take_front(most_errors_in_log)) failure.log += error.log;
   const std::vector<const SourceError*> causes = causes_of(errors.front(), removed);
   for (const SourceError* cause : causes) failure.log += cause->log;
-  if (!causes.empty()) failure.message += ", after " + causes.back()->message;
+  if (!causes.empty() && causes.back()->may_be_device_code) {
+    failure.message = causes.back()->message;
+  } else if (!causes.empty()) {
+    failure.message += ", after " + causes.back()->message;
+  }
   if (!missing_headers.empty()) {
     failure.message += " (headers not found: " + llvm::join(missing_headers, ", ") + ")";
   }

@@ -4,6 +4,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
 #include <clang/Basic/DiagnosticAST.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -44,6 +45,13 @@ Misspelling misspelling_of(unsigned id, const std::string& token) {
     case diag::err_pragma_loop_compatibility:
     case diag::err_pragma_loop_precedes_nonloop:
     case diag::err_requires_positive_value: return Misspelling::idle_unroll;
+    case diag::err_cuda_nonstatic_constdev: return Misspelling::device_and_shared;
+    case diag::err_cuda_extern_shared: return Misspelling::sized_dynamic_shared;
+    case diag::err_shared_var_init: return Misspelling::constructed_shared;
+    case diag::err_typecheck_ordered_comparison_of_pointer_and_zero:
+      return Misspelling::pointer_against_zero;
+    case diag::err_pp_expr_bad_token_lparen: return Misspelling::unknown_macro_in_condition;
+    case diag::err_pp_hash_error: return Misspelling::error_directive;
     default: return token == "alignas" ? Misspelling::alignas_after_qualifier : Misspelling::none;
   }
 }
@@ -152,7 +160,8 @@ class TranslateAction : public clang::ASTFrontendAction {
     clang.getPreprocessor().addPPCallbacks(std::move(tracker));
     if (request.dialect == protocol::Dialect::cuda) {
       clang.getPreprocessor().setTokenWatcher([this, &clang](const clang::Token& token) {
-        if (token.isAnnotation() || token.getLocation().isInvalid()) return;
+        if (token.isAnnotation() || token.is(clang::tok::eof) || token.getLocation().isInvalid())
+          return;
         const clang::SourceManager& sources = clang.getSourceManager();
         if (!sources.isInSystemHeader(token.getLocation())) tokens.push_back(token);
       });
@@ -185,7 +194,7 @@ class TranslateAction : public clang::ASTFrontendAction {
     program.kernel_templates = std::move(interface.kernel_templates);
     program.variables = std::move(interface.variables);
     program.warnings = diagnostics.warnings;
-    program.warnings += includes->warnings();
+    program.warnings += includes->warnings() + interface.warnings;
     result.instance_symbol = interface.instance_symbol;
     if (request.dialect == protocol::Dialect::opencl &&
         request.target.kind == protocol::TargetKind::opencl) {
@@ -200,7 +209,10 @@ class TranslateAction : public clang::ASTFrontendAction {
     std::map<std::pair<clang::FileID, unsigned>, LocatedError*, std::greater<>> places;
     for (LocatedError& located : diagnostics.errors) {
       if (located.misspelling == Misspelling::none || located.place.isInvalid()) continue;
-      places.try_emplace(sources.getDecomposedSpellingLoc(located.place), &located);
+      if (needs_missing_header(located.misspelling) && result.missing_headers.empty()) continue;
+      clang::SourceLocation place = located.place;
+      while (sources.isInSystemMacro(place)) place = sources.getImmediateMacroCallerLoc(place);
+      places.try_emplace(sources.getDecomposedSpellingLoc(place), &located);
     }
     bool mended = false;
     for (const auto& [place, located] : places) {
@@ -215,6 +227,16 @@ class TranslateAction : public clang::ASTFrontendAction {
     return mended;
   }
 
+  bool remove_lone_macros(HostCode& host_code) {
+    bool removed = false;
+    for (LocatedError& located : diagnostics.errors) {
+      if (!host_code.remove_lone_macro(located.place)) continue;
+      located.error.remedy = Remedy::respelt;
+      removed = true;
+    }
+    return removed;
+  }
+
   void seek_remedies(const clang::SourceManager& sources) {
     if (request.dialect != protocol::Dialect::cuda || mend_spellings(sources)) return;
     const auto is_in_instance = [&](clang::SourceLocation place) {
@@ -224,6 +246,7 @@ class TranslateAction : public clang::ASTFrontendAction {
     // Without a missing header to explain it, bad syntax is the user's mistake even in host code.
     const bool is_mistake =
         includes->missing_headers().empty() && diagnostics.errors.front().is_syntax;
+    if (!result.missing_headers.empty() && remove_lone_macros(host_code)) return;
     for (LocatedError& located : diagnostics.errors) {
       if (is_in_instance(located.place)) {
         located.error.remedy = Remedy::drop_instance;

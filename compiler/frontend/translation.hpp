@@ -30,7 +30,8 @@ struct SourceError {
   Remedy remedy = Remedy::none;
   /// The identifiers of the host declaration that the remedy removed.
   std::vector<std::string> removed_names;
-  std::string removed_kernel;  ///< With its namespaces, if the declaration defined a kernel.
+  bool may_be_device_code = false;  ///< It was a function for both the host and the device.
+  std::string removed_kernel;       ///< With its namespaces, if the declaration defined a kernel.
 };
 
 struct Translation {

@@ -139,6 +139,75 @@ TEST_CASE("spellings that only nvcc accepts are understood") {
   }
 }
 
+TEST_CASE("declarations that only nvcc accepts are understood") {
+  const std::string text = portable_text({.source = R"(
+    #include <tuple>
+    #ifndef __NVCC__
+    #error wrong compiler
+    #endif
+    struct Pair { int a, b; };
+    struct Counter { int n; __device__ Counter() : n(77) {} };
+    __shared__ Counter outer;
+    template <class T> __global__ void k(int* x) {
+      __shared__ T one, many[4][2];
+      __device__ __shared__ int plain;
+      extern __shared__ int rest[256];
+      const auto [a, b] = Pair{x[0], x[1]};
+      switch (a) { case 1: int twice = 2 * b; plain = twice; break; case 2: one.n = outer.n = b; }
+      many[a][b].n = sizeof many;
+      __syncthreads();
+      if (x > 0) *x = one.n + many[b][a].n + plain + rest[a] + outer.n;
+    })",
+                                          .instance = "k<Counter>"});
+  CHECK(text.c_str() == Contains("store i32 32, ptr addrspace(3)"));
+  CHECK(count_of(text, "i32 77") == 0);
+  CHECK(failure_of({"__global__ void k() { __shared__ int x = 1; }"}).message.c_str() ==
+        Contains("initialization is not supported"));
+}
+
+TEST_CASE("an extern __constant__ variable that nothing defines is the program's own") {
+  const protocol::ParseRequest request{R"(extern __constant__ float taps[4];
+    __global__ void k(float* x) { *x = taps[1]; })"};
+  const auto program = parsed(request);
+  CHECK(program.variables.at(0).type.size == 16);
+  CHECK(program.warnings.c_str() == Contains("nothing defines the extern variable taps"));
+  CHECK(portable_text(request).c_str() == Contains("load float"));
+}
+
+TEST_CASE("a function for both sides may use the host's library unless a kernel calls it") {
+  const std::string source = R"(#include <iostream>
+    struct Point { float x; __host__ __device__ void show() const { std::cout << x; } };
+    float on_host(float x) { return x; }
+    __host__ __device__ float relay(float x) { return on_host(x); }
+    __global__ void k(Point* point) { point->x = 1; CALL; })";
+  CHECK(parsed({.source = source, .defines = {{"CALL", ""}}}).kernels.size() == 1);
+  CHECK(failure_of({.source = source, .name = "k.cu", .defines = {{"CALL", "point->show()"}}})
+            .message == "k.cu:2: no member named 'cout' in namespace 'std'");
+}
+
+TEST_CASE("the macros of a missing header cost no kernel") {
+  const auto program = parsed({R"(#include <library/config.h>
+    #if LIBRARY_AT_LEAST(1, (2)) || LIBRARY_MAJOR < 8
+    #error too old
+    #endif
+    LIBRARY_NAMESPACE_BEGIN
+    struct Scale { float by; };
+    REGISTER_LAYER(Scale)
+    __global__ void first(Scale) {}
+    #define DEFINE(name) __global__ void name##_kernel() {} \
+      void name(library::Tensor) { \
+        name##_kernel<<<1, 1>>>(); }
+    DEFINE(second)
+    DEFINE(third)
+    LIBRARY_NAMESPACE_END
+  )"});
+  REQUIRE(program.kernels.size() == 3);
+  CHECK(program.kernels[2].symbol.c_str() == Contains("third_kernel"));
+  CHECK(program.warnings.c_str() == Contains("too old"));
+  CHECK(failure_of({"#include <library.h>\n__global__ void k() {\nSYNC()\n}"}).message.c_str() ==
+        Contains("SYNC"));
+}
+
 TEST_CASE("a launch in device code refuses that kernel alone") {
   const std::string source = R"(__global__ void child(int* x) { *x = 1; }
     __global__ void parent(int* x) {

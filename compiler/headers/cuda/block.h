@@ -27,6 +27,16 @@ constexpr int warpSize = 32;
 
 namespace __cw {
 
+/// Holds a __shared__ variable whose constructor is not run. The front end declares these.
+template <class _Tp>
+union Unconstructed {
+  _Tp __value;
+  __device__ Unconstructed() {}
+  __device__ ~Unconstructed() {}
+};
+template <class _Tp>
+__device__ Unconstructed<_Tp> storage_for(_Tp*);
+
 __CW_DEVICE unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
 __CW_DEVICE unsigned rank_in_block() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;

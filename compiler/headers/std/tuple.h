@@ -83,7 +83,9 @@ __CW_CONSTEXPR tuple<_Ts&...> tie(_Ts&... __places) {
 
 template <class _Tp>
 struct tuple_size;
+/// A structured binding of any const struct asks whether this is defined.
 template <class _Tp>
+  requires requires { tuple_size<_Tp>::value; }
 struct tuple_size<const _Tp> : tuple_size<_Tp> {};
 template <class... _Ts>
 struct tuple_size<tuple<_Ts...>> : integral_constant<size_t, sizeof...(_Ts)> {};
