@@ -123,9 +123,10 @@ inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
     {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "64, 64, 16, 128, 2, 4", 128, 64, 64, 100000, 16},
     {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "32, 64, 32, 64, 2, 4", 64, 32, 64, 100000, 16},
 
-    // Not measured.
-    {DeviceClass::scalar_cpu, Scalar::f32, "gemm_serial", "128, 32, 128, 4", 1, 128, 32, 1},
-    {DeviceClass::scalar_cpu, Scalar::f64, "gemm_serial", "128, 16, 128, 4", 1, 128, 16, 1},
+    // gemm_serial's arguments: tile rows and columns, strip depth, and the side of a square of A.
+    // One core of an AMD Zen 3 through PoCL 3.1, 1024 cubed.
+    {DeviceClass::scalar_cpu, Scalar::f32, "gemm_serial", "32, 128, 16, 4", 1, 32, 128, 59},
+    {DeviceClass::scalar_cpu, Scalar::f64, "gemm_serial", "24, 128, 8, 4", 1, 24, 128, 24},
 
     // gemm_panels' arguments: tile rows and columns, panel depth, and a patch's rows and columns.
     {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "516, 256, 256, 12, 32", 32, 516, 256, 400, 0, 64},
