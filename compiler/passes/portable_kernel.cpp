@@ -58,7 +58,7 @@ void optimise(llvm::Function& kernel, const protocol::BuildRequest& request) {
     const bool inlined = inline_calls(kernel);
     lower_builtins(kernel, request.block);
     run_passes(*kernel.getParent(), "function(loop(loop-rotate))");
-    if (!unroll_loops(kernel) && !inlined) break;
+    if (!unroll_loops(kernel, request.block.has_value()) && !inlined) break;
   }
   simplify(kernel);
 }

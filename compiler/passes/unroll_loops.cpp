@@ -24,8 +24,10 @@ struct Allowance {
 };
 constexpr Allowance when_asked{32768, 32};
 constexpr Allowance for_private_array{4096, 16};
-/// Such as `for (y = threadIdx.y; y < 32; y += 8)`, whose exits mostly fold once it is unrolled.
-constexpr Allowance when_short{256, 8};
+constexpr Allowance when_short{256, 0};
+/// For loops such as `for (y = threadIdx.y; y < 32; y += 8)`, whose exits fold once the block is
+/// known. Exits that stay would keep a GPU from overlapping the trips' loads.
+constexpr Allowance when_short_in_known_block{256, 8};
 
 /// A thread's registers on a GPU hold no more.
 constexpr std::uint64_t largest_array_in_registers = 1024;
@@ -51,14 +53,14 @@ bool indexes_private_array(const llvm::Instruction& access, const llvm::Loop& lo
          follows_counter(*address, loop);
 }
 
-bool should_unroll(const llvm::Loop& loop, unsigned trips, llvm::ScalarEvolution& evolution) {
+bool should_unroll(const llvm::Loop& loop, unsigned trips, llvm::ScalarEvolution& evolution,
+                   Allowance allowance) {
   const std::optional<int> count =
       llvm::getOptionalIntLoopAttribute(&loop, "llvm.loop.unroll.count");
   if (trips == 0 || llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable") ||
       (count && static_cast<unsigned>(*count) < trips - 1)) {
     return false;
   }
-  Allowance allowance = when_short;
   std::uint64_t size = 0;
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& instruction : *block) {
@@ -81,7 +83,7 @@ bool should_unroll(const llvm::Loop& loop, unsigned trips, llvm::ScalarEvolution
 
 }  // namespace
 
-bool unroll_loops(llvm::Function& kernel) {
+bool unroll_loops(llvm::Function& kernel, bool block_is_known) {
   llvm::DominatorTree dominators(kernel);
   llvm::LoopInfo loops(dominators);
   if (loops.empty()) return false;
@@ -96,11 +98,12 @@ bool unroll_loops(llvm::Function& kernel) {
   }
   for (llvm::Loop* loop : loops) llvm::formLCSSARecursively(*loop, dominators, &loops, &evolution);
 
+  const Allowance least = block_is_known ? when_short_in_known_block : when_short;
   bool changed = false;
   const llvm::SmallVector<llvm::Loop*, 4> outer_first = loops.getLoopsInPreorder();
   for (llvm::Loop* loop : llvm::reverse(outer_first)) {
     const unsigned trips = evolution.getSmallConstantMaxTripCount(loop);
-    if (!should_unroll(*loop, trips, evolution)) continue;
+    if (!should_unroll(*loop, trips, evolution, least)) continue;
     changed |= llvm::UnrollLoop(loop, {.Count = trips}, &loops, &evolution, &dominators,
                                 &assumptions, &costs, &remarks,
                                 /*PreserveLCSSA=*/true) != llvm::LoopUnrollResult::Unmodified;
