@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
+#include <utility>
 
 #include "core/contest.hpp"
 #include "core/wording.hpp"
@@ -64,8 +66,9 @@ std::string store(const Device& device, const TunedProblem& tuned) {
   return core::store_choice(device, tuned.problem, tuned.winner);
 }
 
-TunedProblem hold_contest(const Device& device, const Tunable& tunable, double seconds,
-                          const TuneProgress& progress) {
+/// Gives false if the time ran out.
+bool hold_contest(const Device& device, const Tunable& tunable, double seconds,
+                  const TuneProgress& progress, TunedProblem& tuned) try {
   const Stopwatch watch;
   const Queue queue(device);
   const Trial trial = tunable.make_trial(queue);
@@ -91,7 +94,13 @@ TunedProblem hold_contest(const Device& device, const Tunable& tunable, double s
   const std::optional<std::size_t> winner = contest.decide();
   // Storing the default after a part of the contest would only rule out those that were not tried.
   const bool stands = winner && (is_complete || *winner != 0);
-  return {tunable.problem, stands ? tunable.candidates[*winner] : "", contest.trials()};
+  tuned = {tunable.problem, stands ? tunable.candidates[*winner] : "", contest.trials()};
+  return is_complete;
+} catch (const Error& error) {
+  // As when one problem's data does not fit the device.
+  if (!core::is_entrants_own(error)) throw;
+  tuned = {tunable.problem, "", {{"all", 0, error.what()}}};
+  return true;
 }
 
 }  // namespace
@@ -106,29 +115,46 @@ LibraryTuning tune_library(const Device& device, const LibraryTuneOptions& optio
   }
   const kernels::Stopwatch watch;
   const std::vector<kernels::Tunable> tunables = kernels::choose_tunables(device, options.problems);
-  double total = 0;
-  for (const auto& tunable : tunables) total += static_cast<double>(tunable.candidates.size());
-
+  const auto size_at = [&](std::size_t place) {
+    return static_cast<double>(tunables[place].candidates.size());
+  };
   LibraryTuning tuning;
+  double total = 0;
+  for (std::size_t place = 0; place < tunables.size(); ++place) {
+    tuning.problems.push_back({tunables[place].problem});
+    total += size_at(place);
+  }
+
+  // Problems share the time by their candidates. What the quick ones leave goes, in a second round,
+  // to those that ran out, whose kernels so far are compiled by then.
+  std::vector<double> taken(tunables.size());
+  std::vector<std::size_t> open(tunables.size());
+  std::iota(open.begin(), open.end(), 0);
   double done = 0;
-  for (const kernels::Tunable& tunable : tunables) {
-    const auto count = static_cast<double>(tunable.candidates.size());
-    const double seconds = (options.seconds - watch.seconds()) * count / (total - done);
-    const auto progress = [&](double share, std::string_view next) {
-      if (!options.progress) return;
-      options.progress((done + share * count) / total,
-                       fmt::format("{}: {}", tunable.problem, next));
-    };
-    TunedProblem& tuned = tuning.problems.emplace_back(TunedProblem{tunable.problem});
-    try {
-      if (seconds > 0) tuned = kernels::hold_contest(device, tunable, seconds, progress);
-    } catch (const Error& error) {
-      // As when one problem's data does not fit the device.
-      if (!core::is_entrants_own(error)) throw;
-      tuned.trials.push_back({"all", 0, error.what()});
+  double shown = 0;
+  for (int round = 0; round < 2; ++round) {
+    double waiting = total - done;
+    for (const std::size_t place : std::exchange(open, {})) {
+      const double start = watch.seconds();
+      const double count = size_at(place);
+      const double seconds = (options.seconds - start) * count / waiting;
+      waiting -= count;
+      if (seconds <= taken[place]) continue;
+      TunedProblem& tuned = tuning.problems[place];
+      const auto progress = [&](double share, std::string_view next) {
+        shown = std::max(shown, (done + share * count) / total);
+        if (options.progress) options.progress(shown, fmt::format("{}: {}", tuned.problem, next));
+      };
+      const bool is_complete =
+          kernels::hold_contest(device, tunables[place], seconds, progress, tuned);
+      if (!tuned.winner.empty()) tuning.file = kernels::store(device, tuned);
+      taken[place] = watch.seconds() - start;
+      if (is_complete) {
+        done += count;
+      } else {
+        open.push_back(place);
+      }
     }
-    if (!tuned.winner.empty()) tuning.file = kernels::store(device, tuned);
-    done += count;
   }
   if (options.progress) options.progress(1, "");
   return tuning;
