@@ -10,9 +10,11 @@ add_executable(crosswarp-compare
   everyday/workloads.cpp
   everyday_suite.cpp
   gemm_suite.cpp
+  graph_suite.cpp
   launch_suite.cpp
   library_primitives.cpp
   loop_sum.cpp
+  pipeline_suite.cpp
   primitives_suite.cpp)
 crosswarp_embed_files(crosswarp-compare everyday_sources
   BASE ${CMAKE_CURRENT_SOURCE_DIR}/everyday FILES kernels.cl kernels.cu)

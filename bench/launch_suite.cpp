@@ -1,115 +1,51 @@
 // What a launch costs: beside the drivers' own calls, and the first time.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
-#include <dlfcn.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <crosswarp/compile.hpp>
+#include <crosswarp/program.hpp>
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <stdexcept>
 
+#include "bench/cuda_saxpy.hpp"
+#include "bench/peer_driver.hpp"
 #include "bench/suite.hpp"
+#include "bench/turns.hpp"
 
 namespace crosswarp::bench {
 namespace {
 
-using Work = std::function<void()>;
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-/// The median milliseconds of each for one of the `count` launches that it makes. They take turns,
-/// so that both meet the same machine.
-std::pair<double, double> time_in_turns(const Work& ours, const Work& theirs, int count) {
-  const auto time = [&](const Work& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    const auto elapsed = std::chrono::steady_clock::now() - start;
-    return std::chrono::duration<double, std::milli>(elapsed).count() / count;
-  };
-  std::vector<double> our_times;
-  std::vector<double> their_times;
-  for (int round = 0; round < 41; ++round) {
-    our_times.push_back(time(ours));
-    their_times.push_back(time(theirs));
-  }
-  return {median(our_times), median(their_times)};
-}
-
-template <typename Function>
-Function* driver_function(const char* library, const char* name) {
-  void* const handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-  void* const symbol = handle != nullptr ? dlsym(handle, name) : nullptr;
-  if (symbol == nullptr) throw std::runtime_error(dlerror());
-  return reinterpret_cast<Function*>(symbol);
-}
-
-void require(int status) {
-  if (status != 0) throw std::runtime_error("the peer's driver gave " + std::to_string(status));
-}
-
 /// One kernel's PTX on one stream, through both. Crosswarp finds no context bound, as it does in an
 /// application that never calls CUDA itself.
 void compare_with_cuda(const Device& device, Table& table) {
-  constexpr const char* cuda = "libcuda.so.1";
-  auto* const bind = driver_function<int(void*)>(cuda, "cuCtxSetCurrent");
-  auto* const load = driver_function<int(void**, const void*)>(cuda, "cuModuleLoadData");
-  auto* const find = driver_function<int(void**, void*, const char*)>(cuda, "cuModuleGetFunction");
-  auto* const finish = driver_function<int(void*)>(cuda, "cuStreamSynchronize");
-  auto* const launch =
-      driver_function<int(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                          unsigned, void*, void**, void**)>(cuda, "cuLaunchKernel");
-
-  constexpr std::string_view source =
-      "__global__ void saxpy(int n, float a, const float* x, float* y) {"
-      "  if (threadIdx.x < n) y[threadIdx.x] += a * x[threadIdx.x]; }";
   const Queue queue(device);
-  const Kernel kernel = Program::from_source(device, source).kernel("saxpy");
-  const CompiledKernel code =
-      compile_source(source, {.name = "ptx", .architecture = device.info().architecture})
-          .kernels.at(0);
-  void* const context = device.native().context;
-  void* const stream = queue.native();
-  void* module = nullptr;
-  void* function = nullptr;
-  require(bind(context));
-  require(load(&module, code.code.c_str()));
-  require(find(&function, module, code.entry.c_str()));
-  require(bind(nullptr));
-
-  int n = 32;
-  float a = 1;
+  const Kernel kernel = Program::from_source(device, small_saxpy).kernel("saxpy");
+  const CudaSaxpy peer(queue);
+  constexpr int n = 32;
   const Buffer<float> x = queue.upload(std::vector(n, 1.0f));
   const auto compare = [&](const std::string& work, int batches, int launches) {
     const Buffer<float> our_y = queue.upload(std::vector(n, 0.0f));
     const Buffer<float> their_y = queue.upload(std::vector(n, 0.0f));
-    std::uint64_t addresses[] = {x.address(), their_y.address()};
-    void* arguments[] = {&n, &a, &addresses[0], &addresses[1]};
     const auto [ours, theirs] = time_in_turns(
         [&] {
           for (int batch = 0; batch < batches; ++batch) {
-            for (int i = 0; i < launches; ++i) queue.launch(kernel, {1, 32}, n, a, x, our_y);
+            for (int i = 0; i < launches; ++i) queue.launch(kernel, {1, n}, n, 1.0f, x, our_y);
             queue.finish();
           }
         },
         [&] {
-          require(bind(context));
-          for (int batch = 0; batch < batches; ++batch) {
-            for (int i = 0; i < launches; ++i) {
-              require(launch(function, 1, 1, 1, 32, 1, 1, 0, stream, arguments, nullptr));
+          peer.in_context([&] {
+            for (int batch = 0; batch < batches; ++batch) {
+              peer.launch(launches, x, their_y);
+              peer.finish();
             }
-            require(finish(stream));
-          }
-          require(bind(nullptr));
+          });
         },
         batches * launches);
     const std::vector<float> counts = queue.download(our_y);
