@@ -100,6 +100,32 @@ TEST_CASE("a private array with a uniform index is read a vector at a time") {
   CHECK(code.scattered() == 0);
 }
 
+TEST_CASE("float4 arithmetic that treats all fields alike never takes them apart") {
+  const Vectorised code(
+      "float4 v = ((float4*)in)[x]; ((float4*)out)[x] = {v.x * v.x, v.y * v.y, v.z * v.z, v.w * "
+      "v.w};");
+  CHECK(code.count("shufflevector") == 0);
+}
+
+TEST_CASE("threads that each walk a list run one after another") {
+  const Vectorised code(
+      "float s = 0; for (int i = in[x], end = in[x + 1]; i < end; ++i) s += out[i]; in[n + x] = "
+      "s;");
+  CHECK(code.scattered() == 0);
+  CHECK(code.count("phi float") != 0);
+}
+
+TEST_CASE("threads that read along rows take several elements at once") {
+  const Vectorised code("float s = 0; for (int i = 0; i < n; ++i) s += in[x * n + i]; out[x] = s;");
+  CHECK(code.count("load <8 x float>") >= 8);
+}
+
+TEST_CASE("lanes lie along y if the addresses do, unless the kernel can see its warps") {
+  const std::string body = "out[x * n + y] = in[x * n + y]";
+  CHECK(Vectorised(body + ";", {{16, 16, 1}}).count("load <16 x float>") == 2);
+  CHECK(Vectorised(body + " + __ballot_sync(~0u, x < n);", {{16, 16, 1}}).scattered() != 0);
+}
+
 TEST_CASE("a shuffle by a constant distance is a constant shuffle") {
   CHECK(Vectorised("out[x] = __shfl_down_sync(~0u, in[x], 4);").count("vpermi2var") == 0);
   CHECK(Vectorised("out[x] = __shfl_down_sync(~0u, in[x], u);").count("vpermi2var") == 2);

@@ -2,6 +2,7 @@
 
 #include "tests/conformance/kernels/access_patterns.cuh"
 #include "tests/conformance/harness.hpp"
+#include "tests/conformance/kernels/row_walks.cuh"
 
 namespace crosswarp::conformance {
 namespace {
@@ -46,6 +47,36 @@ DEVICE_TEST("strided and partial writes leave the elements between them alone") 
                return i / 3 % 3 == 0 ? poison<short>() : factors[i % 3] * (i / 3);
              }));
   rig.expect(halves, tabulate<double>(halves.size(), [](int i) { return 2 * i + 1; }));
+}
+
+DEVICE_TEST("threads walk rows, lists and records of their own") {
+  constexpr int threads = 240;
+  const auto table = random_values<int>(walk_table_size, 0, 999);
+  const auto on_device = rig.upload(table);
+  for (const int width : {3, 16, 21}) {
+    CAPTURE(width);
+    std::vector<int> results(std::size_t{walk_results} * threads);
+    std::vector<int> prefixes(std::size_t{threads} * width);
+    std::vector<int> quads(8UL * threads);
+    for (int thread = 0; thread < threads; ++thread) {
+      walk_rows(table.data(), thread, threads, width, results.data(), prefixes.data(),
+                reinterpret_cast<Quad*>(quads.data()));
+    }
+    const auto got_results = rig.output<int>(results.size());
+    const auto got_prefixes = rig.output<int>(prefixes.size());
+    const auto got_quads = rig.output<int>(quads.size());
+    rig.launch(rig.kernel("row_walks.cu", "walk"), {3, 96}, on_device, threads, width, got_results,
+               got_prefixes, got_quads.as<Quad>());
+    rig.expect(got_results, results);
+    rig.expect(got_prefixes, prefixes);
+    rig.expect(got_quads, quads);
+
+    const auto sums = rig.output<int>(24UL * width);
+    rig.launch(rig.kernel("row_walks.cu", "rows_along_x"), {{3, 2}, {4, 16, 2}}, on_device, width,
+               sums);
+    rig.expect(sums,
+               tabulate<int>(sums.size(), [&](int i) { return table[i] + 1000 * (i / width); }));
+  }
 }
 
 DEVICE_TEST("threads meet again after a grid-stride loop that they leave at different times") {

@@ -119,6 +119,7 @@ class Generator {
         {16, nests, &Generator::branch},
         {4, nests, &Generator::switch_statement},
         {14, loops, &Generator::loop},
+        {5, loops, &Generator::walk},
         {14, !place.loops.empty(), &Generator::jump},
         {5, returns_, &Generator::early_return},
         {4, block, &Generator::barrier},
@@ -209,6 +210,22 @@ class Generator {
     const Level level = dice_.percent(25) ? Level::thread : bound_level;
     return counted_loop(place, std::string(dice_.pick(headers)), "}", bound_level,
                         place.split(level));
+  }
+
+  /// A loop along a row of the input, long enough for a target to unroll it or to run it scalar.
+  Node walk(const Place& place) {
+    const Level level = any_level();
+    constexpr std::string_view rows[] = {"in + t % 64 * (seed % 16)", "in + (id * 37 & 1023)",
+                                         "(const short*)in + lane * 24", "in + (t ^ 8) % 512"};
+    constexpr std::string_view ends[] = {"", "", "if (from[at] % 9 == 0) break;\n",
+                                         "if (v0 % (at + 2) == 1) {\nv1 += 3;\nbreak;\n}\n"};
+    const std::string_view row = dice_.pick(rows);
+    const std::string_view end = dice_.pick(ends);
+    const std::string use = accumulate(place, Level::thread, "from[at]");
+    return make(format("{{\nconst auto* from = {};\nconst int length = $u % 20;\n"
+                       "for (int at = 0; at < length; ++at) {{\n{}\n{}}}\n}}",
+                       row, use, end),
+                level, place);
   }
 
   Node jump(const Place& place) {

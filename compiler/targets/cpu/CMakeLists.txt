@@ -2,14 +2,19 @@ target_sources(crosswarp_compiler PRIVATE
   access_groups.cpp
   block_emitter.cpp
   carry_masks.cpp
+  choose_lane_axis.cpp
   define_arithmetic.cpp
+  interleave.cpp
   lane_loop.cpp
   lane_shape.cpp
+  linear_address.cpp
   link_scheduler.cpp
   lock_step.cpp
   pace_loops.cpp
   prepare_step.cpp
   private_arrays.cpp
+  scalar_loops.cpp
+  scattered_access.cpp
   shape_analysis.cpp
   shape_rules.cpp
   shared_object.cpp
@@ -17,6 +22,7 @@ target_sources(crosswarp_compiler PRIVATE
   step_function.cpp
   target.cpp
   thread_executor.cpp
+  unroll_walks.cpp
   vector_executor.cpp
   vectorise.cpp
   warp_arithmetic.cpp

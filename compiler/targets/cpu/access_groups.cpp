@@ -7,6 +7,8 @@
 
 #include <map>
 
+#include "compiler/targets/cpu/linear_address.hpp"
+
 namespace crosswarp::compiler::cpu {
 namespace {
 
@@ -15,8 +17,9 @@ using llvm::Instruction;
 constexpr std::size_t most_members = 8;
 
 /// Accesses that may be reordered, by base address and type, and then by offset.
-using Pending = llvm::MapVector<std::pair<llvm::Value*, llvm::Type*>,
-                                std::multimap<std::int64_t, Instruction*>>;
+using AccessKind = std::pair<decltype(LinearAddress::terms), llvm::Type*>;
+using Pending = llvm::MapVector<AccessKind, std::multimap<std::int64_t, Instruction*>,
+                                std::map<AccessKind, unsigned>>;
 
 void close_group(AccessGroup& group, std::vector<AccessGroup>& groups) {
   if (group.members.size() > 1) {
@@ -58,10 +61,9 @@ std::vector<AccessGroup> find_access_groups(llvm::BasicBlock& block) {
       continue;
     }
     const llvm::DataLayout& layout = block.getDataLayout();
-    llvm::APInt offset(layout.getIndexTypeSizeInBits(address->getType()), 0);
-    const std::pair key(address->stripAndAccumulateConstantOffsets(layout, offset, true),
-                        llvm::getLoadStoreType(&instruction));
-    const std::int64_t at = offset.getSExtValue();
+    const LinearAddress sum(*address, layout);
+    const AccessKind key(sum.terms, llvm::getLoadStoreType(&instruction));
+    const std::int64_t at = sum.offset;
     const auto size = static_cast<std::int64_t>(layout.getTypeAllocSize(key.second));
 
     // Loads may pass each other freely; stores only if they surely do not overlap.

@@ -45,14 +45,11 @@ void BlockEmitter::emit(llvm::BasicBlock& block, Value* mask) {
   const std::vector<AccessGroup> groups = find_access_groups(block);
   llvm::DenseMap<const Instruction*, const AccessGroup*> group_of;
   for (const AccessGroup& group : groups) {
-    // Only lanes that are at least a group apart gain by it, and a store must leave no gaps.
     const LaneShape address = shapes_.shape_of(*llvm::getLoadStorePointerOperand(group.place));
-    const auto bytes = static_cast<std::int64_t>(
-        block.getDataLayout().getTypeAllocSize(llvm::getLoadStoreType(group.place)) *
-        group.members.size());
-    const std::int64_t most_bytes = llvm::isa<llvm::LoadInst>(group.place) ? 2 * bytes : bytes;
-    if (address.is_varying() || address.distance(1) < bytes || address.distance(1) > most_bytes)
-      continue;
+    const auto size = static_cast<std::int64_t>(
+        block.getDataLayout().getTypeAllocSize(llvm::getLoadStoreType(group.place)));
+    // Only lanes that are at least a group apart gain by it.
+    if (!address.is_varying() && address.distance(1) < size * std::ssize(group.members)) continue;
     if (!shapes_.shape_of(*group.place).is_varying() && !group.place->getType()->isVoidTy())
       continue;
     for (const Instruction* member : group.members) group_of[member] = &group;

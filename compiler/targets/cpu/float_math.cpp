@@ -1,7 +1,7 @@
-// The most common float functions, written to vectorise well.
+// The most common math functions, written to vectorise well.
 //
 // This file is not part of crosswarp-cc's own code: the build turns it into bitcode, which stands
-// in for libclc's on the CPU. The polynomials are minimax fits of the relative error on the stated
+// in for libclc's on the CPU. Most polynomials are minimax fits of the relative error on the stated
 // intervals. Every function keeps CUDA's error bound with and without fused multiply-add.
 #include <bit>
 #include <cstdint>
@@ -161,6 +161,25 @@ Reduced reduce_long(float x, bool adds_quarter_turn) {
 extern "C" {
 
 float cw_exp_f32(float x) { return scale(split_exp(at_least(at_most(x, 89), -104)), x <= -104); }
+
+/// Taylor's series, whose fourteenth power no longer shows for |r| up to ln(2) / 2.
+double cw_exp_f64(double x) {
+  const double clamped = at_least(at_most(x, 710), -746);
+  const double rounded = clamped * 1.4426950408889634 + double_rounder;
+  const double n = rounded - double_rounder;
+  const double high = clamped - n * 0x1.62e42fefa38p-1;
+  const double low = n * 0x1.ef35793c7673p-45;
+  const double r = high - low;
+  const double tail =
+      r * r *
+      polynomial(r, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320,
+                 1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600, 1.0 / 6227020800);
+  const auto exponent = bit_cast<uint64_t>(rounded);
+  const uint64_t half = exponent >> 1 << 52;
+  const auto one = bit_cast<uint64_t>(1.0);
+  return (1 + (high + (tail - low))) * bit_cast<double>(one + half) *
+         bit_cast<double>(one + (exponent << 52) - half);
+}
 
 float cw_exp2_f32(float x) {
   const float clamped = at_least(at_most(x, 129), -150);

@@ -1,8 +1,6 @@
 // A loop over the live lanes of a warp, for what the machine cannot do on a vector.
 #include "compiler/targets/cpu/lane_loop.hpp"
 
-#include <llvm/Analysis/LoopInfo.h>
-
 namespace crosswarp::compiler::cpu {
 namespace {
 
@@ -30,13 +28,23 @@ Value* linear_lane(WarpBuilder& builder, const Lanes& operand, Value* lane) {
   return is_pointer ? builder.CreatePtrAdd(first, distance) : builder.CreateAdd(first, distance);
 }
 
+/// In memory a vector of truths is packed, so each gets a byte.
+Value* addressable(WarpBuilder& builder, Value* value) {
+  llvm::Type* type = value->getType();
+  return type->isIntOrIntVectorTy(1) ? builder.CreateZExt(value, type->getWithNewBitWidth(8))
+                                     : value;
+}
+
 }  // namespace
 
-Value* for_each_lane(WarpBuilder& builder, llvm::ArrayRef<Lanes> operands, Value* mask,
-                     llvm::function_ref<Value*(llvm::ArrayRef<Value*>)> body) {
+Values for_each_lane(WarpBuilder& builder, llvm::ArrayRef<Lanes> operands, Value* mask,
+                     llvm::function_ref<Values(llvm::ArrayRef<Value*>)> body) {
   llvm::SmallVector<llvm::AllocaInst*> cells;
+  llvm::SmallVector<llvm::Type*> types;
   for (const Lanes& operand : operands) {
     Value* vector = is_linear(operand.shape) ? nullptr : builder.vector_of(operand);
+    types.push_back(vector ? vector->getType()->getScalarType() : nullptr);
+    if (vector) vector = addressable(builder, vector);
     cells.push_back(vector ? builder.make_cell(vector->getType()) : nullptr);
     if (vector) builder.CreateAlignedStore(vector, cells.back(), cell_alignment);
   }
@@ -48,32 +56,35 @@ Value* for_each_lane(WarpBuilder& builder, llvm::ArrayRef<Lanes> operands, Value
   llvm::PHINode* waiting = builder.CreatePHI(builder.getInt32Ty(), 2);
   Value* lane = builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, waiting, builder.getTrue());
   Values scalars;
-  for (const auto [operand, cell] : llvm::zip_equal(operands, cells)) {
-    llvm::Type* scalar = cell ? cell->getAllocatedType()->getScalarType() : nullptr;
-    scalars.push_back(cell ? builder.CreateLoad(scalar, builder.CreateGEP(scalar, cell, lane))
-                           : linear_lane(builder, operand, lane));
+  for (const auto [operand, cell, type] : llvm::zip_equal(operands, cells, types)) {
+    if (!cell) {
+      scalars.push_back(linear_lane(builder, operand, lane));
+      continue;
+    }
+    llvm::Type* stored = cell->getAllocatedType()->getScalarType();
+    scalars.push_back(builder.CreateTrunc(
+        builder.CreateLoad(stored, builder.CreateGEP(stored, cell, lane)), type));
   }
-  llvm::AllocaInst* results = nullptr;
-  if (Value* result = body(scalars)) {
-    results = builder.make_cell(warp_type(result->getType()));
+  Values results = body(scalars);
+  cells.clear();
+  for (Value* result : results) {
+    Value* stored = addressable(builder, result);
+    llvm::AllocaInst* cell = cells.emplace_back(builder.make_cell(warp_type(stored->getType())));
     llvm::IRBuilder<>(entrance).CreateAlignedStore(
-        llvm::Constant::getNullValue(results->getAllocatedType()), results, cell_alignment);
-    builder.CreateStore(result, builder.CreateGEP(result->getType(), results, lane));
+        llvm::Constant::getNullValue(cell->getAllocatedType()), cell, cell_alignment);
+    builder.CreateStore(stored, builder.CreateGEP(stored->getType(), cell, lane));
   }
   Value* rest = builder.CreateAnd(waiting, builder.CreateSub(waiting, builder.getInt32(1)));
   waiting->addIncoming(live, entrance->getParent());
-  waiting->addIncoming(rest, loop);
+  waiting->addIncoming(rest, builder.GetInsertBlock());
 
-  llvm::BasicBlock* after = builder.make_block("lanes_done");
-  llvm::MDNode* keep_rolled = llvm::makePostTransformationMetadata(
-      builder.getContext(), nullptr, {},
-      {llvm::MDNode::get(builder.getContext(),
-                         llvm::MDString::get(builder.getContext(), "llvm.loop.unroll.disable"))});
-  builder.CreateCondBr(builder.CreateIsNotNull(rest), loop, after)
-      ->setMetadata(llvm::LLVMContext::MD_loop, keep_rolled);
-  builder.SetInsertPoint(after);
-  if (!results) return nullptr;
-  return builder.CreateAlignedLoad(results->getAllocatedType(), results, cell_alignment);
+  builder.end_rolled_loop(builder.CreateIsNotNull(rest), loop);
+  for (auto [result, cell] : llvm::zip_equal(results, cells)) {
+    result = builder.CreateTrunc(
+        builder.CreateAlignedLoad(cell->getAllocatedType(), cell, cell_alignment),
+        warp_type(result->getType()));
+  }
+  return results;
 }
 
 }  // namespace crosswarp::compiler::cpu

@@ -5,9 +5,9 @@
 
 namespace crosswarp::compiler::cpu {
 
-/// Runs `body` on each live lane's operands, from the lowest lane up. Gives the vector of what it
-/// returns, with zeros in the other lanes, or null if it returns null.
-llvm::Value* for_each_lane(WarpBuilder& builder, llvm::ArrayRef<Lanes> operands, llvm::Value* mask,
-                           llvm::function_ref<llvm::Value*(llvm::ArrayRef<llvm::Value*>)> body);
+/// Runs `body` on each live lane's operands, from the lowest lane up. Gives a vector for each value
+/// that it returns, with zeros in the other lanes.
+Values for_each_lane(WarpBuilder& builder, llvm::ArrayRef<Lanes> operands, llvm::Value* mask,
+                     llvm::function_ref<Values(llvm::ArrayRef<llvm::Value*>)> body);
 
 }  // namespace crosswarp::compiler::cpu

@@ -9,6 +9,7 @@
 #include "compiler/passes/normalise_loops.hpp"
 #include "compiler/passes/primitives.hpp"
 #include "compiler/passes/run_passes.hpp"
+#include "compiler/targets/cpu/choose_lane_axis.hpp"
 #include "compiler/targets/cpu/define_arithmetic.hpp"
 #include "compiler/targets/cpu/private_arrays.hpp"
 #include "compiler/targets/cpu/split_vectors.hpp"
@@ -58,7 +59,9 @@ StepFunction prepare_step(llvm::Function& kernel, const protocol::BuildRequest& 
   // While `restrict` is still known.
   run_passes(module, "function(sroa,early-cse<memssa>,loop-mssa(licm))");
 
-  StepFunction step = make_step_function(kernel, request.block);
+  auto block = request.block;
+  if (block && !request.target.thread_at_a_time) block = choose_lane_axis(kernel, *block);
+  StepFunction step = make_step_function(kernel, block);
   place_private_arrays(step, !request.target.thread_at_a_time);
   run_passes(module, "function(instcombine<no-verify-fixpoint>,early-cse)");
   define_arithmetic(*step.function);

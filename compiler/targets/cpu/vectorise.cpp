@@ -15,6 +15,7 @@
 
 #include "compiler/passes/cut_at_barriers.hpp"
 #include "compiler/targets/cpu/block_emitter.hpp"
+#include "compiler/targets/cpu/scalar_loops.hpp"
 
 namespace crosswarp::compiler::cpu {
 namespace {
@@ -59,8 +60,11 @@ class Vectoriser {
     const Node& node = nodes_[&block];
     if (!control_.loops().isLoopHeader(&block)) return emit_round(block, mask);
     for (BasicBlock* child : node.after_loop) expect(*child);
-    if (control_.is_divergent(*control_.loops().getLoopFor(&block))) {
-      emit_divergent_loop(block, mask);
+    const llvm::Loop& loop = *control_.loops().getLoopFor(&block);
+    if (const unsigned scalar_lanes = most_scalar_lanes(loop, shapes_); scalar_lanes == warp_size) {
+      emit_lane_by_lane(loop, mask);
+    } else if (control_.is_divergent(loop)) {
+      emit_divergent_loop(loop, mask, scalar_lanes);
     } else {
       const Arrival outside =
           std::exchange(nodes_[&block].arrival, {.jump = builder_.make_block("loop")});
@@ -120,13 +124,29 @@ class Vectoriser {
     }
   }
 
-  void emit_round(BasicBlock& block, Value* mask) {
-    for (llvm::PHINode& phi : block.phis()) {
-      Values parts;
-      for (llvm::AllocaInst* cell : cells_[&phi])
-        parts.push_back(builder_.CreateLoad(cell->getAllocatedType(), cell));
-      emitter_.define(phi, Lanes::from_parts(shapes_.shape_of(phi), parts));
+  Lanes arrived_at(const llvm::PHINode& phi) {
+    Values parts;
+    for (llvm::AllocaInst* cell : cells_[&phi])
+      parts.push_back(builder_.CreateLoad(cell->getAllocatedType(), cell));
+    return Lanes::from_parts(shapes_.shape_of(phi), parts);
+  }
+
+  void emit_lane_by_lane(const llvm::Loop& loop, Value* mask) {
+    llvm::SmallVector<Lanes, 4> initial;
+    for (llvm::PHINode& phi : loop.getHeader()->phis()) initial.push_back(arrived_at(phi));
+    for (const LoopExit& exit : emit_scalar_loop(builder_, emitter_, loop, initial, mask)) {
+      for (const auto [phi, result] : llvm::zip_equal(exit.block->phis(), exit.results)) {
+        Value* cell = cells_[&phi].front();
+        Value* earlier = builder_.CreateLoad(result->getType(), cell);
+        builder_.CreateStore(blend(exit.lanes, result, earlier), cell);
+      }
+      builder_.when(exit.lanes == mask ? builder_.getTrue() : builder_.any(exit.lanes),
+                    [&] { arrive(*exit.block, exit.lanes); });
     }
+  }
+
+  void emit_round(BasicBlock& block, Value* mask) {
+    for (llvm::PHINode& phi : block.phis()) emitter_.define(phi, arrived_at(phi));
     emitter_.emit(block, mask);
     for (BasicBlock* child : nodes_[&block].children) expect(*child);
     if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator()))
@@ -134,7 +154,14 @@ class Vectoriser {
     for (BasicBlock* child : nodes_[&block].children) emit_child(*child, mask);
   }
 
-  void emit_divergent_loop(BasicBlock& header, Value* mask) {
+  /// Has up to three stages: while the mask is full, while it has many lanes, and scalar code.
+  void emit_divergent_loop(const llvm::Loop& loop, Value* mask, unsigned stragglers) {
+    const auto has_many = [&](Value* lanes) {
+      return builder_.CreateICmpUGT(
+          builder_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, builder_.bits_of(lanes)),
+          builder_.getInt32(stragglers));
+    };
+    BasicBlock& header = *loop.getHeader();
     const Arrival outside = nodes_[&header].arrival;
     Value* staying = make_cleared_cell(builder_.empty_mask());
     // Gives the lanes that want a round after the loop has ended.
@@ -148,18 +175,21 @@ class Vectoriser {
       emit_round(header, lanes);
       lanes = load_mask(staying);
       BasicBlock* end = builder_.make_block("loop_end");
-      builder_.CreateCondBr(while_full ? builder_.all(lanes) : builder_.any(lanes), top, end);
+      builder_.CreateCondBr(while_full ? builder_.all(lanes) : has_many(lanes), top, end);
       builder_.SetInsertPoint(end);
       return lanes;
     };
     std::size_t size = 0;
-    for (const BasicBlock* block : control_.loops().getLoopFor(&header)->blocks())
-      size += block->size();
+    for (const BasicBlock* block : loop.blocks()) size += block->size();
     if (builder_.is_full(mask) && may_copy(size)) {
-      builder_.when(builder_.any(repeat(true)), [&] { repeat(false); });
+      builder_.when(has_many(repeat(true)), [&] { repeat(false); });
     } else {
       builder_.CreateStore(mask, staying);
-      repeat(false);
+      builder_.when(stragglers != 0 ? has_many(mask) : builder_.getTrue(), [&] { repeat(false); });
+    }
+    if (stragglers != 0) {
+      Value* rest = load_mask(staying);
+      builder_.when(builder_.any(rest), [&] { emit_lane_by_lane(loop, rest); });
     }
     nodes_[&header].arrival = outside;
   }
@@ -245,6 +275,10 @@ class Vectoriser {
                              cell);
       }
     }
+    arrive(to, mask);
+  }
+
+  void arrive(BasicBlock& to, Value* mask) {
     const Arrival& arrival = nodes_[&to].arrival;
     if (arrival.lanes)
       builder_.CreateStore(builder_.CreateOr(load_mask(arrival.lanes), mask), arrival.lanes);

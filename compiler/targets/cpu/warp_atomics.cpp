@@ -33,8 +33,8 @@ Value* apply(WarpBuilder& builder, const llvm::Instruction& atomic, llvm::ArrayR
 Value* apply_each(WarpBuilder& builder, const llvm::Instruction& atomic,
                   llvm::ArrayRef<Lanes> operands, Value* mask, bool is_private) {
   return for_each_lane(builder, operands, mask, [&](llvm::ArrayRef<Value*> scalars) {
-    return apply(builder, atomic, scalars, is_private);
-  });
+    return Values{apply(builder, atomic, scalars, is_private)};
+  })[0];
 }
 
 /// The one operand that has the effect of all live lanes' operands; null if there is none.

@@ -1,6 +1,7 @@
 // Builds IR on the values and masks of a whole warp.
 #include "compiler/targets/cpu/warp_builder.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace crosswarp::compiler::cpu {
@@ -123,6 +124,16 @@ Values WarpBuilder::branch(Value* condition, llvm::function_ref<Values()> then,
 
 void WarpBuilder::when(Value* condition, llvm::function_ref<void()> then) {
   branch(condition, [&] { return then(), Values(); }, [] { return Values(); });
+}
+
+void WarpBuilder::end_rolled_loop(Value* repeats, llvm::BasicBlock* top) {
+  llvm::BasicBlock* after = make_block("loop_end");
+  llvm::MDNode* keep_rolled = llvm::makePostTransformationMetadata(
+      getContext(), nullptr, {},
+      {llvm::MDNode::get(getContext(),
+                         llvm::MDString::get(getContext(), "llvm.loop.unroll.disable"))});
+  CreateCondBr(repeats, top, after)->setMetadata(llvm::LLVMContext::MD_loop, keep_rolled);
+  SetInsertPoint(after);
 }
 
 }  // namespace crosswarp::compiler::cpu

@@ -66,6 +66,8 @@ class WarpBuilder : public llvm::IRBuilder<> {
   Values branch(llvm::Value* condition, llvm::function_ref<Values()> then,
                 llvm::function_ref<Values()> otherwise, bool is_likely = false);
   void when(llvm::Value* condition, llvm::function_ref<void()> then);
+  /// Goes back to `top` while `repeats` holds, in a loop that LLVM will not unroll.
+  void end_rolled_loop(llvm::Value* repeats, llvm::BasicBlock* top);
 
  private:
   unsigned vector_bits_;

@@ -6,7 +6,8 @@
 #include <numeric>
 #include <vector>
 
-#include "compiler/targets/cpu/lane_loop.hpp"
+#include "compiler/targets/cpu/interleave.hpp"
+#include "compiler/targets/cpu/scattered_access.hpp"
 #include "compiler/targets/cpu/schedule.hpp"
 
 namespace crosswarp::compiler::cpu {
@@ -28,12 +29,6 @@ struct Segment {
   /// The lane at the start of the stretch.
   unsigned lowest_lane() const { return first_lane + (llvm::find(places, 0) - places.begin()); }
 };
-
-llvm::Align element_alignment(const WarpAccess& access) {
-  return llvm::commonAlignment(
-      access.alignment,
-      access.element->isPointerTy() ? 8 : (access.element->getScalarSizeInBits() + 7) / 8);
-}
 
 /// Nothing if the lanes are too scattered.
 std::vector<Segment> find_segments(const WarpBuilder& builder, const WarpAccess& access) {
@@ -103,11 +98,11 @@ Values load_segments(WarpBuilder& builder, const WarpAccess& access,
   Values results(access.fields);
   for (Segment segment : segments) {
     // An aligned word is mapped as a whole, and a round length spares LLVM a ragged tail.
-    const std::uint64_t word = access.alignment.value() / element_alignment(access).value();
+    const std::uint64_t word = access.alignment.value() / access.element_alignment().value();
     if (needs_no_mask) segment.length += llvm::alignTo(access.fields, word) - access.fields;
     auto* type = llvm::FixedVectorType::get(access.element, segment.length);
     Value* start = builder.lane_of(access.address, segment.lowest_lane());
-    const llvm::Align alignment = element_alignment(access);
+    const llvm::Align alignment = access.element_alignment();
     Value* stretch = nullptr;
     if (needs_no_mask) {
       stretch = builder.CreateAlignedLoad(type, start, alignment);
@@ -131,136 +126,100 @@ Values load_segments(WarpBuilder& builder, const WarpAccess& access,
   return results;
 }
 
-/// For each element of the stretch, the lane and field that it comes from, as field * 32 + lane.
+/// For each element of the stretch, the lane and field that it comes from, as interleave has them.
 std::optional<Picks> find_sources(const WarpAccess& access, const Segment& segment,
                                   bool may_collide) {
   Picks sources(segment.length, llvm::PoisonMaskElem);
   for (const auto [index, place] : llvm::enumerate(segment.places)) {
     for (unsigned field = 0; field < access.fields; ++field) {
       if (sources[place + field] != llvm::PoisonMaskElem && !may_collide) return std::nullopt;
-      sources[place + field] = static_cast<int>(field * warp_size + segment.first_lane + index);
+      sources[place + field] =
+          static_cast<int>((segment.first_lane + index) * access.fields + field);
     }
   }
   return sources;
 }
 
-Value* concatenate(WarpBuilder& builder, llvm::ArrayRef<Value*> vectors) {
-  Values level(vectors);
-  level.resize(llvm::PowerOf2Ceil(level.size()), llvm::PoisonValue::get(level[0]->getType()));
-  for (std::size_t width = 2UL * warp_size; level.size() > 1; width *= 2) {
-    Picks both(width);
-    std::iota(both.begin(), both.end(), 0);
-    for (std::size_t pair = 0; pair < level.size() / 2; ++pair) {
-      level[pair] = builder.CreateShuffleVector(level[2 * pair], level[2 * pair + 1], both);
-    }
-    level.resize(level.size() / 2);
+/// Where each element of each segment comes from. Nothing unless all can be stored as vectors.
+std::vector<Picks> plan_stores(WarpBuilder& builder, const WarpAccess& access,
+                               const std::vector<Segment>& segments) {
+  const bool is_full = builder.is_full(access.mask);
+  if (!is_full && !Instructions(builder, access).masked) return {};
+  std::vector<Picks> plan;
+  for (const Segment& segment : segments) {
+    std::optional<Picks> sources = find_sources(access, segment, is_full);
+    if (!sources) return {};
+    plan.push_back(std::move(*sources));
   }
-  return level[0];
+  return plan;
 }
 
-/// What the machine has instructions for. LLVM would spell the rest out with a branch for each
-/// lane, which is slow to run and slower to compile.
-struct Instructions {
-  bool masked;
-  bool gather;
-  bool scatter;
-};
-
-Instructions instructions_for(const WarpBuilder& builder, const llvm::Type& element) {
-  const bool is_wide = element.isPointerTy() || element.getScalarSizeInBits() >= 32;
-  const bool has_avx2 = is_wide && builder.vector_bits() >= 256;
-  const bool has_avx512 = builder.vector_bits() >= 512;
-  return {has_avx2 || has_avx512, has_avx2, is_wide && has_avx512};
-}
-
-Value* field_address(WarpBuilder& builder, const WarpAccess& access, Value* first, unsigned field) {
-  return field == 0 ? first : builder.CreateGEP(access.element, first, builder.getInt64(field));
-}
-
-/// Under a full mask LLVM needs no branches, and its code is the faster if `is_hot`.
-Values gather(WarpBuilder& builder, const WarpAccess& access, bool is_hot) {
-  const bool as_vector =
-      instructions_for(builder, *access.element).gather || (is_hot && builder.is_full(access.mask));
-  llvm::Type* type = warp_type(access.element);
-  Values results;
-  for (unsigned field = 0; field < access.fields; ++field) {
-    const auto load = [&](llvm::ArrayRef<Value*> lane) -> Value* {
-      return builder.CreateAlignedLoad(access.element,
-                                       field_address(builder, access, lane[0], field),
-                                       element_alignment(access));
-    };
-    results.push_back(
-        as_vector
-            ? builder.CreateMaskedGather(
-                  type, field_address(builder, access, builder.vector_of(access.address), field),
-                  element_alignment(access), access.mask, llvm::Constant::getNullValue(type))
-            : for_each_lane(builder, access.address, access.mask, load));
+Values store_segments(WarpBuilder& builder, const WarpAccess& access,
+                      const std::vector<Segment>& segments, llvm::ArrayRef<Value*> vectors) {
+  Value* elements = interleave(builder, vectors);
+  const std::vector<Picks> plan = plan_stores(builder, access, segments);
+  for (const auto [segment, picks] : llvm::zip_equal(segments, plan)) {
+    builder.CreateMaskedStore(builder.CreateShuffleVector(elements, picks),
+                              builder.lane_of(access.address, segment.lowest_lane()),
+                              access.element_alignment(), element_mask(builder, access, segment));
   }
-  return results;
-}
-
-void scatter(WarpBuilder& builder, const WarpAccess& access, llvm::ArrayRef<Value*> vectors,
-             bool is_hot) {
-  if (instructions_for(builder, *access.element).scatter ||
-      (is_hot && builder.is_full(access.mask))) {
-    for (const auto [field, vector] : llvm::enumerate(vectors)) {
-      builder.CreateMaskedScatter(
-          vector, field_address(builder, access, builder.vector_of(access.address), field),
-          element_alignment(access), access.mask);
-    }
-    return;
-  }
-  llvm::SmallVector<Lanes, 2> operands{access.address};
-  llvm::append_range(operands, llvm::map_range(vectors, Lanes::varying));
-  for_each_lane(builder, operands, access.mask, [&](llvm::ArrayRef<Value*> lane) -> Value* {
-    for (unsigned field = 0; field < access.fields; ++field) {
-      builder.CreateAlignedStore(lane[1 + field], field_address(builder, access, lane[0], field),
-                                 element_alignment(access));
-    }
-    return nullptr;
-  });
+  return {};
 }
 
 Value* is_intact(WarpBuilder& builder, const Lanes& address) {
   return address.intact ? builder.CreateFreeze(address.intact) : builder.getTrue();
 }
 
+using RegularAccess = llvm::function_ref<Values(const WarpAccess&, const std::vector<Segment>&)>;
+
+/// Tests at run time whether indices that no analysis could relate are `step` apart after all.
+Values try_runs(WarpBuilder& builder, const WarpAccess& access, unsigned step,
+                RegularAccess regular, llvm::function_ref<Values()> otherwise) {
+  if (!builder.is_full(access.mask) || !access.address.shape.is_varying()) return otherwise();
+  const IndexedAddress indexed(access.address.vector);
+  if (!indexed.may_be_regular() ||
+      step * indexed.index_bytes() > access.fields * access.element_bytes()) {
+    return otherwise();
+  }
+  const Lanes runs = indexed.guess_runs(builder, step);
+  const WarpAccess guess{runs, access.element, access.fields, access.alignment, access.mask};
+  const std::vector<Segment> segments = find_segments(builder, guess);
+  if (segments.empty()) return otherwise();
+  return builder.branch(
+      is_intact(builder, runs), [&] { return regular(guess, segments); }, otherwise);
+}
+
 }  // namespace
 
 Values load_vectors(WarpBuilder& builder, const WarpAccess& access) {
+  const auto load = [&](const WarpAccess& regular, const std::vector<Segment>& segments) {
+    return load_segments(builder, regular, segments);
+  };
   const std::vector<Segment> segments = find_segments(builder, access);
-  if (segments.empty() || !(is_mapped(builder, access, segments) ||
-                            instructions_for(builder, *access.element).masked)) {
-    return gather(builder, access, true);
+  if (!segments.empty() &&
+      (is_mapped(builder, access, segments) || Instructions(builder, access).masked)) {
+    return builder.branch(
+        is_intact(builder, access.address), [&] { return load(access, segments); },
+        [&] { return gather_briefly(builder, access); }, true);
   }
-  return builder.branch(
-      is_intact(builder, access.address), [&] { return load_segments(builder, access, segments); },
-      [&] { return gather(builder, access, false); }, true);
+  return try_runs(builder, access, 1, load, [&] {
+    return try_runs(builder, access, 0, load, [&] { return gather(builder, access); });
+  });
 }
 
 void store_vectors(WarpBuilder& builder, const WarpAccess& access, llvm::ArrayRef<Value*> vectors) {
-  const std::vector<Segment> segments = find_segments(builder, access);
-  const bool is_full = builder.is_full(access.mask);
-  std::vector<Picks> sources;
-  for (const Segment& segment : segments) {
-    if (auto found = find_sources(access, segment, is_full)) sources.push_back(std::move(*found));
-  }
-  if (segments.empty() || sources.size() != segments.size() ||
-      !(is_full || instructions_for(builder, *access.element).masked)) {
-    return scatter(builder, access, vectors, true);
-  }
-  const auto store_segments = [&] {
-    Value* fields = concatenate(builder, vectors);
-    for (const auto [segment, picks] : llvm::zip_equal(segments, sources)) {
-      builder.CreateMaskedStore(builder.CreateShuffleVector(fields, picks),
-                                builder.lane_of(access.address, segment.lowest_lane()),
-                                element_alignment(access), element_mask(builder, access, segment));
-    }
-    return Values();
+  const auto store = [&](const WarpAccess& regular, const std::vector<Segment>& segments) {
+    return store_segments(builder, regular, segments, vectors);
   };
+  const std::vector<Segment> segments = find_segments(builder, access);
+  if (plan_stores(builder, access, segments).empty()) {
+    try_runs(builder, access, 1, store,
+             [&] { return scatter(builder, access, vectors), Values(); });
+    return;
+  }
   builder.branch(
-      is_intact(builder, access.address), store_segments,
-      [&] { return scatter(builder, access, vectors, false), Values(); }, true);
+      is_intact(builder, access.address), [&] { return store(access, segments); },
+      [&] { return scatter_briefly(builder, access, vectors), Values(); }, true);
 }
 
 Lanes load_by_runs(WarpBuilder& builder, const llvm::LoadInst& load, const Lanes& address,

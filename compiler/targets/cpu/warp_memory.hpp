@@ -1,18 +1,9 @@
 // Loads and stores of a whole warp.
 #pragma once
 
-#include "compiler/targets/cpu/warp_builder.hpp"
+#include "compiler/targets/cpu/warp_access.hpp"
 
 namespace crosswarp::compiler::cpu {
-
-/// Each lane accesses `fields` adjacent elements, the first at its address.
-struct WarpAccess {
-  const Lanes& address;
-  llvm::Type* element;
-  unsigned fields;
-  llvm::Align alignment;
-  llvm::Value* mask;
-};
 
 /// Gives a vector for each field. Addresses that lie close together become vector loads and
 /// shuffles; only the rest are gathered.
