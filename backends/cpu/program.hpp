@@ -1,6 +1,7 @@
 // Native kernels, loaded into the process.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 
 #include "core/backend.hpp"
@@ -16,6 +17,7 @@ class NativeKernel final : public Kernel {
 
   protocol::CpuEntry entry = nullptr;
   std::size_t arena_bytes = 0;
+  mutable std::atomic<bool> was_brief = false;  ///< See Task.
 
  private:
   void* library_ = nullptr;

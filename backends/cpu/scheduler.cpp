@@ -18,6 +18,8 @@ using namespace std::chrono_literals;
 constexpr Clock::duration idle_patience = 50us;
 /// The submitter usually waits next, and then helps: the last seat is kept for it this long.
 constexpr Clock::duration helper_grace = 2us;
+/// About what each thread adds to a task's time by joining and leaving it.
+constexpr Clock::duration cost_of_a_thread = 1us;
 
 }  // namespace
 
@@ -26,14 +28,16 @@ Task& Stream::draft() {
   Task& task = drafts_.front();
   task.items = 0;
   task.arena_bytes = 0;
+  task.was_brief = nullptr;
   return task;
 }
 
-void Stream::divide(std::uint64_t items) {
+void Stream::divide(std::uint64_t first, std::uint64_t last) {
+  const std::uint64_t items = last - first;
   range_count_ = static_cast<unsigned>(std::min<std::uint64_t>(ranges_.size(), items));
   const std::uint64_t share = items / range_count_;
   least_chunk_ = ranges_.size() == 1 ? items : std::max<std::uint64_t>(share / 64, 1);
-  std::uint64_t start = 0;
+  std::uint64_t start = first;
   for (unsigned index = 0; index < range_count_; ++index) {
     ranges_[index].next.store(start, std::memory_order_relaxed);
     start += share + (index < items % range_count_ ? 1 : 0);
@@ -41,9 +45,24 @@ void Stream::divide(std::uint64_t items) {
   }
 }
 
-/// Chunks shrink as a range runs out, so long runs of neighbours come first and all end together.
-void Stream::run_items(const Task& task, unsigned seat, void* arena) {
+/// Chunks grow, but stay small enough that a task which turns out long loses little.
+std::uint64_t Stream::run_alone(const Task& task, void* arena, Clock::duration allowance) {
   const DefaultFloatingPoint environment;
+  const std::uint64_t largest_chunk = task.items / (2 * ranges_.size()) + 1;
+  const Clock::time_point deadline = Clock::now() + allowance;
+  std::uint64_t first = 0;
+  do {
+    const std::uint64_t last = std::min(first + std::min(first + 1, largest_chunk), task.items);
+    task.run(task.payload.data(), first, last, arena);
+    first = last;
+  } while (first < task.items && Clock::now() < deadline);
+  return task.items - first;
+}
+
+/// Chunks shrink as a range runs out, so long runs of neighbours come first and all end together.
+Clock::duration Stream::run_items(const Task& task, unsigned seat, void* arena) {
+  const DefaultFloatingPoint environment;
+  Clock::duration busy{};
   for (unsigned step = 0; step < range_count_; ++step) {
     Range& range = ranges_[(seat + step) % range_count_];
     std::uint64_t first = range.next.load(std::memory_order_relaxed);
@@ -51,10 +70,13 @@ void Stream::run_items(const Task& task, unsigned seat, void* arena) {
       const std::uint64_t left = range.end - first;
       const std::uint64_t last = first + std::min(std::max(left / 8, least_chunk_), left);
       if (!range.next.compare_exchange_weak(first, last, std::memory_order_relaxed)) continue;
+      const Clock::time_point start = Clock::now();
       task.run(task.payload.data(), first, last, arena);
+      busy += Clock::now() - start;
       first = range.next.load(std::memory_order_relaxed);
     }
   }
+  return busy;
 }
 
 /// The lock is held for far less time than it takes to fall asleep on it.
@@ -92,11 +114,11 @@ void Scheduler::advance(Stream& stream) {
     const Task& task = stream.tasks_.front();
     if (task.after && !task.after->has_completed(task.after_count)) return held_.push_back(&stream);
     if (task.items != 0) {
-      stream.divide(task.items);
-      stream.vacancies_ = stream.range_count_;
-      hiring_.push_back(&stream);
-      openings_.fetch_add(1, std::memory_order_relaxed);
-      return;
+      stream.busy_ = {};
+      stream.is_alone_ =
+          task.items > 1 && task.was_brief && task.was_brief->load(std::memory_order_relaxed);
+      if (!stream.is_alone_) stream.divide(0, task.items);
+      return open_vacancies(stream, stream.is_alone_ ? 1 : stream.range_count_);
     }
     complete(stream);
   }
@@ -116,6 +138,12 @@ void Scheduler::complete(Stream& stream) {
   }
   if (held_.empty()) return;
   for (Stream* held : std::exchange(held_, {})) advance(*held);
+}
+
+void Scheduler::open_vacancies(Stream& stream, unsigned count) {
+  stream.vacancies_ = count;
+  hiring_.push_back(&stream);
+  openings_.fetch_add(1, std::memory_order_relaxed);
 }
 
 void Scheduler::close_vacancies(Stream& stream) {
@@ -181,13 +209,20 @@ void Scheduler::run(Lock& lock, Stream& stream, unsigned favourite_seat) {
   wake_workers(missing_workers());
   lock.unlock();
 
+  const Clock::duration brief = cost_of_a_thread * std::min<std::uint64_t>(threads(), task.items);
+  Clock::duration busy{};
+  std::uint64_t left = 0;
   std::exception_ptr failure;
   try {
     if (seat.arena_bytes < task.arena_bytes || !seat.arena) {
       seat.arena = allocate_arena(task.arena_bytes);
       seat.arena_bytes = task.arena_bytes;
     }
-    stream.run_items(task, index, seat.arena->native);
+    if (stream.is_alone_) {
+      left = stream.run_alone(task, seat.arena->native, 2 * brief);
+    } else {
+      busy = stream.run_items(task, index, seat.arena->native);
+    }
   } catch (...) {
     failure = std::current_exception();
   }
@@ -197,7 +232,15 @@ void Scheduler::run(Lock& lock, Stream& stream, unsigned favourite_seat) {
   seat.taken = false;
   --running_;
   if (stream.vacancies_ != 0) close_vacancies(stream);
+  stream.busy_ += busy;
   if (--stream.runners_ != 0) return;
+  if (left != 0) {
+    stream.is_alone_ = false;
+    stream.busy_ = 2 * brief;
+    stream.divide(task.items - left, task.items);
+    return open_vacancies(stream, stream.range_count_);
+  }
+  if (task.was_brief) task.was_brief->store(stream.busy_ < brief, std::memory_order_relaxed);
   complete(stream);
   advance(stream);
 }

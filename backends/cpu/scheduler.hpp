@@ -35,6 +35,9 @@ struct Task {
   void (*run)(const void* payload, std::uint64_t first, std::uint64_t last, void* arena) = nullptr;
   std::vector<Cell> payload;
   std::size_t arena_bytes = 0;
+  /// Remembers whether the last task of this kind was over before a second thread could have
+  /// helped. If so, this one begins on a single thread. It may be null.
+  std::atomic<bool>* was_brief = nullptr;
   /// The task starts only when this other stream has completed `after_count` tasks.
   std::shared_ptr<Stream> after;
   std::uint64_t after_count = 0;
@@ -63,8 +66,11 @@ class Stream {
     std::uint64_t end;
   };
 
-  void divide(std::uint64_t items);
-  void run_items(const Task& task, unsigned seat, void* arena);
+  void divide(std::uint64_t first, std::uint64_t last);
+  /// Runs items from the first on for about so long, and gives the number left.
+  std::uint64_t run_alone(const Task& task, void* arena, Clock::duration allowance);
+  /// Gives the time spent in the items themselves.
+  Clock::duration run_items(const Task& task, unsigned seat, void* arena);
 
   std::list<Task> drafts_;
   std::uint64_t submitted_ = 0;
@@ -75,6 +81,8 @@ class Stream {
   std::vector<Range> ranges_;
   unsigned range_count_ = 0;
   std::uint64_t least_chunk_ = 1;
+  bool is_alone_ = false;   // The running task has not been divided yet.
+  Clock::duration busy_{};  // In the running task's items, on all threads.
   unsigned runners_ = 0;
   unsigned vacancies_ = 0;  // How many more threads the running task has a use for.
   unsigned helpers_ = 0;
@@ -113,6 +121,7 @@ class Scheduler {
   void serve(unsigned favourite_seat);
   void help_until(Lock& lock, Stream& stream, std::uint64_t count);
   void run(Lock& lock, Stream& stream, unsigned favourite_seat);
+  void open_vacancies(Stream& stream, unsigned count);
   void advance(Stream& stream);
   void complete(Stream& stream);
   void close_vacancies(Stream& stream);
