@@ -7,4 +7,5 @@ target_sources(crosswarp_internal PRIVATE
   program.cpp
   queue.cpp
   self_test.cpp)
-crosswarp_embed_files(crosswarp_internal opencl_sources FILES oclgrind_mends.cl pocl_mends.cl self_test.cu)
+crosswarp_embed_files(crosswarp_internal opencl_sources
+  FILES intel_mends.cl oclgrind_mends.cl pocl_mends.cl self_test.cu)

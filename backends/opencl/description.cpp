@@ -260,6 +260,9 @@ Description describe_device(cl_device_id id) {
     device.flavours.push_back(OpenclFlavour::sub_groups);
   }
   if (device.info.platform == "PoCL") adapt_to_pocl(device);
+  if (device.info.kind == DeviceKind::cpu && device.info.platform.starts_with("Intel")) {
+    device.source_prefix = embedded::opencl_sources().at("intel_mends.cl");
+  }
   if (device.info.platform == "Oclgrind") adapt_to_oclgrind(device);
 
   // Blocks are flattened, so only their volume counts.

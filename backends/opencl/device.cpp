@@ -8,6 +8,7 @@
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
 #include "backends/opencl/self_test.hpp"
+#include "core/process.hpp"
 
 namespace crosswarp::backend {
 namespace opencl {
@@ -91,6 +92,7 @@ class OpenclDevice final : public Device {
     const std::scoped_lock lock(mutex_);
     cl_int status = CL_SUCCESS;
     if (context_.handle == nullptr) {
+      const core::KeptSignalHandlers handlers;  // Intel's runtime for CPUs starts its LLVM here.
       const std::array<cl_context_properties, 3> properties{
           CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(description_.platform), 0};
       context_.handle = driver().create_context(properties.data(), 1, &description_.id, nullptr,

@@ -26,7 +26,7 @@ inline bool has_vendor_math(const protocol::Target& target) {
          target.flavour == protocol::OpenclFlavour::amd;
 }
 
-/// As link_math, for the few functions of doubles that other drivers compute less well than CUDA.
+/// As link_math, for the few functions that other drivers compute less well than CUDA.
 void link_loose_math(llvm::Module& module);
 
 /// Inlines libclc's code for the builtins of OpenCL C that the headers leave undefined.
