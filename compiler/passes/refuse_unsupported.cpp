@@ -31,6 +31,7 @@ void check_call(const llvm::CallInst& call, const protocol::Target& target) {
     llvm::getConstantStringInfo(call.getArgOperand(0), feature);
     refuse(call, feature);
   }
+  if (name == "__translate_sampler_initializer") refuse(call, "an image's sampler");
   if (llvm::is_contained(allocators, name))
     refuse(call, "device malloc (" + readable(*callee) + ")");
   if (!callee->isDeclaration()) {

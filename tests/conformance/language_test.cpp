@@ -16,6 +16,17 @@ DEVICE_TEST("classes, destructors and lambdas mean what they do on the host") {
   rig.expect(results, tabulate<int>(values.size(), [&](int i) { return use_classes(values[i]); }));
 }
 
+DEVICE_TEST("128-bit integers divide, and convert to and from floating point") {
+  if (!rig.has(rig.device.capabilities().fp64, "fp64")) return;
+  using Word = unsigned long long;
+  const auto values = tabulate<Word>(65, [](int i) { return (i + 1) * 0x9e3779b97f4a7c15ULL; });
+  const auto results = rig.output<Word>(64);
+  rig.launch(rig.kernel("language.cu", "wide_integers"), {.grid = 1, .block = 64},
+             rig.upload(values), results);
+  rig.expect(results, tabulate<Word>(
+                          64, [&](int i) { return use_wide_integers(values[i], values[i + 1]); }));
+}
+
 DEVICE_TEST("structs keep their padding and alignment between other arguments") {
   const auto seen = rig.output<long long>(19);
   rig.launch(rig.kernel("language.cu", "unpack_structs"), {.grid = 1, .block = 1}, 'a',

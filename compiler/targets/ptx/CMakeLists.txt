@@ -1,5 +1,2 @@
 target_sources(crosswarp_compiler PRIVATE
-  architecture.cpp
-  lower_to_nvvm.cpp
-  ptx_target.cpp
-)
+                   architecture.cpp expand_wide_integers.cpp lower_to_nvvm.cpp ptx_target.cpp)

@@ -15,6 +15,7 @@
 #include "compiler/passes/primitives.hpp"
 #include "compiler/passes/run_passes.hpp"
 #include "compiler/targets/ptx/architecture.hpp"
+#include "compiler/targets/ptx/expand_wide_integers.hpp"
 #include "compiler/targets/ptx/lower_to_nvvm.hpp"
 #include "compiler/targets/targets.hpp"
 #include "embedded/math_libraries.hpp"
@@ -171,6 +172,7 @@ protocol::KernelCode build_for_ptx(const PortableKernel& kernel,
   code.static_shared_bytes = place_shared_arrays(module);
 
   lower_to_nvvm(kernel.function, request.fast_math);
+  expand_wide_integers(kernel.function);
   link_libdevice(module);
   link_math(module);
   // Constant memory serves one address at a time, and tables are mostly indexed by lane.

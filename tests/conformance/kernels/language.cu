@@ -46,3 +46,7 @@ __global__ void reverse_structs(const TailPadded* items, TailPadded* reversed) {
   ++item.letter;
   reversed[threadIdx.x] = item;
 }
+
+__global__ void wide_integers(const unsigned long long* values, unsigned long long* results) {
+  results[threadIdx.x] = use_wide_integers(values[threadIdx.x], values[threadIdx.x + 1]);
+}

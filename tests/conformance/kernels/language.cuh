@@ -87,3 +87,19 @@ BOTH_SIDES inline int use_classes(int x) {
   const int second = count_calls(static_cast<char>(x % 100));
   return total + first - second + sum_over([=](int k) { return k * x % 11; }, 1, 2, 3);
 }
+
+// Folds a signed and an unsigned quotient, remainder and conversion of 128 bits into a word.
+BOTH_SIDES inline unsigned long long use_wide_integers(unsigned long long a, unsigned long long b) {
+  __extension__ using Unsigned = unsigned __int128;
+  __extension__ using Signed = __int128;
+  const Unsigned product = Unsigned{a} * b >> a % 100;
+  const Signed negative = -Signed(product / 4);
+  const Unsigned divisor = (Unsigned{b} << b % 40) + 1;
+  const Unsigned parts[] = {product % divisor, Unsigned(negative / Signed(divisor)),
+                            Unsigned(float(product / 2)), Unsigned(Signed(double(negative)))};
+  unsigned long long folded = 0;
+  for (const Unsigned part : parts) {
+    folded = folded * 31 + (unsigned long long)(part) + (unsigned long long)(part >> 64);
+  }
+  return folded;
+}

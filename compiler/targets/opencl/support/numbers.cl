@@ -113,5 +113,6 @@ CW_INLINE double cw_wide_to_double(ulong2 a) {
   return ldexp((double)cw_wide_significand(a), 64 - (int)cw_wide_leading_zeros(a));
 }
 
-#define cw_wide_from_real(x) \
-  cw_wide_negate_if((x) < 0, (ulong2)((ulong)fmod(fabs(x), 0x1p64f), (ulong)(fabs(x) * 0x1p-64f)))
+#define cw_wide_from_real(x)                                                                  \
+  cw_wide_negate_if((x) < 0, (ulong2)((ulong)(fabs(x) - trunc(fabs(x) * 0x1p-64f) * 0x1p64f), \
+                                      (ulong)(fabs(x) * 0x1p-64f)))
