@@ -80,7 +80,7 @@ class Primitives {
       const Milliseconds theirs =
           peer.make_call ? work.measure_sort(peer.make_call(queue_)) : copy_time(4 * ours.bytes);
       table_.add({name, ours.time, peer.name, theirs, peer.target,
-                  static_cast<double>(work.count()), "Gkeys/s"});
+                  1e3 * static_cast<double>(work.count()), "Mkeys/s"});
       const double copy = ours.bytes / 2;
       add_growth(ours, tenth_of(work).measure_sort(), 1.25 * copy);
     });

@@ -25,7 +25,9 @@ crosswarp_embed_files(crosswarp_kernel_sources kernel_sources FILES
   gemm/gemm_tensor.cu
   gemm/gemm_tiled.cu
   gemm/scaling.cuh
+  histogram/bins.cuh
   histogram/count_bins.cu
+  histogram/count_bins_staged.cu
   pack.cuh
   reduce/add_up.cu
   reduce/adding.cuh
@@ -36,6 +38,7 @@ crosswarp_embed_files(crosswarp_kernel_sources kernel_sources FILES
   reduce/reduce_along.cu
   reduce/searching.cuh
   scan/copy_matches.cu
+  scan/copy_matches_serial.cu
   scan/count_matches.cu
   scan/matches.cuh
   scan/prefix_sums.cu

@@ -19,10 +19,12 @@ namespace crosswarp::kernels {
 namespace {
 
 constexpr std::size_t most_bins = std::size_t{1} << 30;
+/// Four copies of more would not stay in the nearest cache of a CPU.
+constexpr std::size_t most_copied_bins = 1024;
 /// A block counts in 32 bits.
 constexpr std::size_t longest_chunk = std::size_t{1} << 31;
 
-/// count_bins.cu has these two as well, and explains them.
+/// bins.cuh has these two as well, and explains them.
 template <typename T>
 struct FloatBins {
   T low, high, scale;
@@ -87,22 +89,31 @@ struct Histogram {
     const Device device = queue.device();
     const std::size_t length = in.size() / size_of(scalar);
     const std::size_t width = std::max<std::size_t>(1, tuning.load_bytes / size_of(scalar));
-    const std::size_t own_bytes = bins * sizeof(std::uint32_t);
-    // Some drivers keep a little of the shared memory for themselves.
-    const bool own_counts = own_bytes + 1024 <= device.limits().max_shared_bytes;
+    const std::size_t round = tuning.threads * tuning.loads * width;
+    const bool is_cpu = tuning.device != DeviceClass::gpu;
+    const std::size_t copies = bins <= most_copied_bins ? 4 : 1;
+    const std::size_t own_bytes = (is_cpu ? (bins + 1) * copies : bins) * sizeof(std::uint32_t);
+    // A CPU stages a round there too, and some drivers keep a little for themselves.
+    const std::size_t other_bytes = 1024 + (is_cpu ? round * sizeof(std::uint32_t) : 0);
+    const bool own_counts = own_bytes + other_bytes <= device.limits().max_shared_bytes;
 
     // A block that has its own counts must see enough elements to pay for adding them up.
     const std::size_t share =
         divide_up(length, tuning.blocks_per_unit * device.info().compute_units);
-    const std::size_t round = tuning.threads * tuning.loads * width;
     const std::size_t wanted = std::min(std::max(share, own_counts ? 4 * bins : 0), longest_chunk);
     const std::size_t chunk = round * std::max(tuning.least_rounds, divide_up(wanted, round));
 
+    const std::string types = fmt::format("{}, {}", name_of(scalar), bins_type);
+    const bool aligned = width > 1 && core::alignment_of(in) >= tuning.load_bytes;
     const Kernel& kernel =
-        embedded_kernel(device, "histogram", "count_bins",
-                        fmt::format("{}, {}, {}, {}, {}, {}, {}", name_of(scalar), bins_type,
-                                    own_counts, tuning.threads, tuning.loads, width,
-                                    width > 1 && core::alignment_of(in) >= tuning.load_bytes));
+        is_cpu && own_counts
+            ? embedded_kernel(
+                  device, "histogram", "count_bins_staged",
+                  fmt::format("{}, {}, {}, {}", types, copies, tuning.threads, tuning.loads))
+            : embedded_kernel(
+                  device, "histogram", "count_bins",
+                  fmt::format("{}, {}, {}, {}, {}, {}", types, own_counts, tuning.threads,
+                              is_cpu ? 1 : tuning.loads, width, aligned));
     queue.fill(counts, 0);
     queue.launch(kernel,
                  {.grid = divide_up(length, chunk),

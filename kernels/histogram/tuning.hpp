@@ -21,13 +21,13 @@ struct HistogramTuning {
 };
 
 inline constexpr auto histogram_tunings = std::to_array<HistogramTuning>({
-    {DeviceClass::gpu, 256, 4, 16, 2, 16},
     {DeviceClass::gpu, 256, 4, 16, 2, 8},
+    {DeviceClass::gpu, 256, 4, 16, 2, 16},
     {DeviceClass::gpu, 256, 2, 16, 4, 32},
-    {DeviceClass::vector_cpu, 32, 2, 0, 512, 4},
-    {DeviceClass::vector_cpu, 1, 4, 0, 8192, 4},
-    {DeviceClass::scalar_cpu, 1, 4, 0, 8192, 4},
-    {DeviceClass::scalar_cpu, 1, 16, 0, 2048, 4},
+    {DeviceClass::vector_cpu, 32, 8, 0, 128, 4},
+    {DeviceClass::vector_cpu, 32, 32, 0, 32, 4},
+    {DeviceClass::scalar_cpu, 1, 256, 0, 128, 4},
+    {DeviceClass::scalar_cpu, 1, 1024, 0, 32, 4},
 });
 
 }  // namespace crosswarp::kernels

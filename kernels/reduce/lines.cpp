@@ -74,6 +74,9 @@ struct Blocking {
     const std::size_t width = aligned ? wide : 1;
     if (input.along) {
       choose_along(tuning, shape.length, tuning.along_loads * wide / width, width);
+    } else if (tuning.threads == 32 && shape.lines <= 8) {
+      // Most of a vector's lanes would be idle.
+      choose_across({.threads = 1, .runs = 8}, shape, 16, 1);
     } else {
       choose_across(tuning, shape, width == wide ? tuning.across_loads : 2 * tuning.across_loads,
                     width);
@@ -89,9 +92,11 @@ struct Blocking {
     if (tuning.threads > 32 && length < 8 * loads * width) group = 4;
     if (length <= 8) group = 1;
     name = "reduce_along";
-    arguments = fmt::format("{}, {}, {}, {}", tuning.threads, group,
-                            group == 1 && tuning.threads > 1 ? divide_up(4, width) : loads, width);
-    lines = tuning.threads / group;
+    // A block of one thread would spend its time finding so short a line.
+    threads = tuning.threads == 1 && length <= 8 ? 64 : tuning.threads;
+    arguments = fmt::format("{}, {}, {}, {}", threads, group,
+                            group == 1 && threads > 1 ? divide_up(4, width) : loads, width);
+    lines = threads / group;
     round = group * loads * width;
   }
 
@@ -102,6 +107,7 @@ struct Blocking {
       span = shape.lines <= 8 * width ? 4 : 32;
     }
     name = "reduce_across";
+    threads = tuning.threads;
     arguments = fmt::format("{}, {}, {}, {}, {}", tuning.threads, span, tuning.runs, loads, width);
     lines = span * tuning.runs * width;
     round = tuning.threads / span * loads;
@@ -109,6 +115,7 @@ struct Blocking {
 
   std::string_view name;
   std::string arguments;  ///< Those after the reducer.
+  std::size_t threads = 0;
   std::size_t lines = 0;
   std::size_t round = 0;  ///< Elements of each line.
 };
@@ -188,7 +195,7 @@ class LineReduction {
     // clang-format on
     launch_tiles(queue_, kernel,
                  input.batch * input.shape.parts * divide_up(input.shape.lines, blocking.lines),
-                 tuning_.threads, arguments);
+                 blocking.threads, arguments);
   }
 
   const Queue& queue_;

@@ -8,13 +8,19 @@ __global__ void __launch_bounds__(Threads)
                   Count* __restrict__ totals) {
   using Share = Tile<Threads, Rows, Width, Aligned>;
   const long long end = lesser((blockIdx.x + 1) * chunk, count);
+  long long first = blockIdx.x * chunk;
   unsigned mine = 0;
 #pragma unroll 1
-  for (long long first = blockIdx.x * chunk; first < end; first += Share::size) {
-    const int length = lesser<long long>(end - first, Share::size);
-    const Matches<T, Share, Rows, Width> matches(in, first, length, a, b);
-#pragma unroll
-    for (const unsigned in_run : matches.in_runs) mine += in_run;
+  for (; first + Share::size <= end; first += Share::size) {
+    T values[Rows][Width];
+    Share::read(values, in + first, Share::size);
+    Share::template for_each<1>([&](int row, int i, int at) {
+      mine += meets_condition(values[row][i], first + Share::place(0) + at, a, b);
+    });
+  }
+#pragma unroll 1
+  for (first += threadIdx.x; first < end; first += Threads) {
+    mine += meets_condition(in[first], first, a, b);
   }
   const Count total = block_sum<Threads>(Count(mine));
   if (threadIdx.x == 0) totals[blockIdx.x] = total;

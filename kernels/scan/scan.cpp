@@ -38,9 +38,9 @@ struct Walk {
   Launch launch(std::size_t grid) const { return {.grid = grid, .block = threads}; }
 
   /// What the blocks share, for sums of `sum_size` bytes. Unless they are chained, the caller puts
-  /// the sum of each chunk but the last there.
+  /// the sum of each chunk there.
   Buffer<std::byte> make_shared(const Queue& queue, std::size_t sum_size) const {
-    if (!chained) return queue.scratch<std::byte>((blocks - 1) * sum_size);
+    if (!chained) return queue.scratch<std::byte>(blocks * sum_size);
     const std::size_t posts = blocks + blocks / 32 + blocks / 1024;
     const auto words = queue.scratch<std::uint32_t>(8 + posts * sum_size / 2);
     queue.fill(words, 0);
@@ -96,20 +96,25 @@ void run_select(const Queue& queue, const ScanTuning& tuning, const Selection& s
   const std::size_t size = size_of(selection.scalar);
   const std::size_t count = in.size() / size;
   const Walk walk(tuning, size, count, in.empty() ? size : core::alignment_of(in));
+  const auto kernel = [&](std::string_view name, std::string_view arguments) -> const Kernel& {
+    return select_kernel(queue.device(), selection, name, arguments);
+  };
+  const bool serial = tuning.device != DeviceClass::gpu;
   // Even for no elements, so that a wrong expression is always refused.
   const Kernel& copy =
-      select_kernel(queue.device(), selection, "copy_matches",
-                    fmt::format("{}, {}, {}", walk.chained, tuning.resident, walk.tile_arguments));
+      serial ? kernel("copy_matches_serial", "8")
+             : kernel("copy_matches", fmt::format("{}, {}, {}", walk.chained, tuning.resident,
+                                                  walk.tile_arguments));
   if (count == 0) return queue.fill(matched, 0);
   const auto shared = walk.make_shared(queue, sizeof(std::uint64_t));
-  if (!walk.chained && walk.blocks > 1) {
-    queue.launch(select_kernel(queue.device(), selection, "count_matches", walk.tile_arguments),
-                 walk.launch(walk.blocks - 1), count, walk.chunk, selection.a, selection.b,
-                 pointer_to(in), pointer_to(shared));
+  if (const std::size_t counted = serial ? walk.blocks : walk.blocks - 1;
+      !walk.chained && counted > 0) {
+    queue.launch(kernel("count_matches", walk.tile_arguments), walk.launch(counted), count,
+                 walk.chunk, selection.a, selection.b, pointer_to(in), pointer_to(shared));
   }
-  queue.launch(copy, walk.launch(walk.blocks), count, walk.chunk, pointer_to(shared), selection.a,
-               selection.b, pointer_to(in), pointer_to(out), out.size() / size,
-               pointer_to(matched));
+  queue.launch(copy, {.grid = walk.blocks, .block = serial ? 1 : tuning.threads}, count, walk.chunk,
+               pointer_to(shared), selection.a, selection.b, pointer_to(in), pointer_to(out),
+               out.size() / size, pointer_to(matched));
 }
 
 Trial scan_trial(const Queue& queue) {

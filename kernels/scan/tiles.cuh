@@ -121,7 +121,8 @@ __device__ __forceinline__ T exchange_totals(volatile Post<T>* posts, unsigned t
     for (unsigned first = level < 2 ? node & ~31u : 0; first < node; first += 32) {
       T posted = 0;
       while (first + lane < node && !posts_of(level)[first + lane].try_read(posted)) {
-        __nanosleep(20);
+        // Eager polls hold up the very post that they wait for.
+        __nanosleep(300);
       }
       sum += posted;
     }

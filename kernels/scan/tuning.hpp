@@ -49,9 +49,7 @@ inline constexpr auto scan_tunings = std::to_array<ScanTuning>({
 
 /// The kernels also keep a tile of up to 16 bytes a run in shared memory.
 inline constexpr auto select_tunings = std::to_array<ScanTuning>({
-    {DeviceClass::gpu, true, 256, 8, 16, 4, 1, 1},
-    {DeviceClass::gpu, true, 256, 6, 16, 5, 1, 1},
-    {DeviceClass::gpu, true, 128, 12, 16, 6, 1, 1},
+    {DeviceClass::gpu, true, 128, 16, 16, 5, 1, 1},
     {DeviceClass::gpu, true, 256, 10, 16, 3, 1, 1},
     {DeviceClass::gpu, false, 256, 4, 16, 4, 1, 4096},
     {DeviceClass::vector_cpu, false, 32, 4, 0, 1, 256, 256},

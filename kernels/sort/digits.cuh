@@ -31,6 +31,28 @@ struct Digit {
   unsigned flip;  ///< Has the bits to invert: a signed key's sign, or all for a descending sort.
 };
 
+/// One thread takes the next place for each of `count` keys, and calls move(index, key, place).
+/// A CPU may hold a load back until it knows where all earlier stores go, so it goes in batches.
+template <typename Bits, bool Float, typename Place, typename Move>
+__device__ __forceinline__ void deal_keys(const Bits* keys, long long count,
+                                          Digit<Bits, Float> digit, Place* next_places, Move move) {
+  constexpr int batch = 4;
+  long long first = 0;
+#pragma unroll 1
+  for (; first + batch <= count; first += batch) {
+    Bits mine[batch];
+    Place places[batch];
+#pragma unroll
+    for (int i = 0; i < batch; ++i) mine[i] = keys[first + i];
+#pragma unroll
+    for (int i = 0; i < batch; ++i) places[i] = next_places[digit(mine[i])]++;
+#pragma unroll
+    for (int i = 0; i < batch; ++i) move(first + i, mine[i], places[i]);
+  }
+#pragma unroll 1
+  for (; first < count; ++first) move(first, keys[first], next_places[digit(keys[first])]++);
+}
+
 /// Where a tile's first key with some digit goes. The keys are in chunks of whole tiles, and both
 /// tables have a row of `radix` entries for each.
 struct Destinations {

@@ -1,4 +1,5 @@
-// The last step of a radix sort's pass where threads take turns: one moves a tile's keys in order.
+// The last step of a radix sort's pass where shared memory is scarce: one thread moves a tile's
+// keys.
 #include "sort/digits.cuh"
 
 /// Each block has one thread, and moves a tile of `Items` keys. The values are null unless `Pairs`.
@@ -13,14 +14,14 @@ __global__ void __launch_bounds__(1)
   __shared__ unsigned long long next_places[radix];
   const Digit<Bits, Float> digit{shift, flip};
   const long long tile = first_tile + blockIdx.x;
-  const long long end = lesser((tile + 1) * Items, count);
 #pragma unroll 1
   for (int d = 0; d < radix; ++d) {
     next_places[d] = Destinations{of_chunks, in_chunks, chunk_bits}.of(tile, d);
   }
-  for (long long i = tile * Items; i < end; ++i) {
-    const unsigned long long place = next_places[digit(keys[i])]++;
-    keys_out[place] = keys[i];
-    if constexpr (Pairs) values_out[place] = values[i];
-  }
+  const long long first = tile * Items;
+  const auto move = [&](long long i, Bits key, unsigned long long place) {
+    keys_out[place] = key;
+    if constexpr (Pairs) values_out[place] = values[first + i];
+  };
+  deal_keys(keys + first, lesser<long long>(count - first, Items), digit, next_places, move);
 }

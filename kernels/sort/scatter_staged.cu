@@ -10,6 +10,7 @@ __global__ void __launch_bounds__(Threads)
                    const unsigned* __restrict__ in_chunks, const Bits* __restrict__ keys,
                    Bits* __restrict__ keys_out, const Value* __restrict__ values,
                    Value* __restrict__ values_out) {
+  static_assert(Threads <= 32);
   constexpr int size = Threads * Items;
   __shared__ unsigned next_places[radix];
   __shared__ Bits sorted_keys[size];
@@ -38,25 +39,29 @@ __global__ void __launch_bounds__(Threads)
       place = next;
       next += with_digit;
     }
-#pragma unroll 2
-    for (long long i = 0; i < length; ++i) {
-      const unsigned place = next_places[digit(keys[i])]++;
-      sorted_keys[place] = keys[i];
+    deal_keys(keys, length, digit, next_places, [&](long long i, Bits key, unsigned place) {
+      sorted_keys[place] = key;
       if constexpr (Pairs) sorted_values[place] = values[i];
-    }
+    });
   }
-  __syncthreads();
+  if constexpr (Threads > 1) __syncwarp();
 
   long long start = 0;
 #pragma unroll 1
   for (int d = 0; d < radix; ++d) {
     const long long end = next_places[d];
     const long long distance = destinations.of(tile, d) - start;
-    for (; start < end; start += Threads) {
-      const long long place = start + threadIdx.x;
-      if (place >= end) continue;
+    const auto write = [&](long long place) {
       keys_out[place + distance] = sorted_keys[place];
       if constexpr (Pairs) values_out[place + distance] = sorted_values[place];
+    };
+    if (end - start >= Threads) {
+      // The last vector overlaps the one before, which is cheaper than a mask.
+      for (; start + Threads < end; start += Threads) write(start + threadIdx.x);
+      if constexpr (Threads > 1) __syncwarp();
+      write(end - Threads + threadIdx.x);
+    } else if (int(threadIdx.x) < int(end - start)) {
+      write(start + threadIdx.x);
     }
     start = end;
   }

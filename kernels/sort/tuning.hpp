@@ -32,6 +32,7 @@ inline constexpr auto sort_tunings = std::to_array<SortTuning>({
     {DeviceClass::gpu, "scatter_ranked", 256, {24, 16, 12}, 4, 256, 2048, 43 << 10},
     {DeviceClass::gpu, "scatter_ranked", 256, {16, 8, 8}, 5, 256, 2048, 27 << 10},
     {DeviceClass::vector_cpu, "scatter_staged", 32, {2048, 1024, 1024}, 0, 1, 64, 514 << 10},
+    {DeviceClass::scalar_cpu, "scatter_staged", 1, {32768, 16384, 8192}, 0, 1, 64, 130 << 10},
     {DeviceClass::scalar_cpu, "scatter_direct", 1, {65536, 65536, 65536}, 0, 1, 64, 0},
 });
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/library_support.hpp"
 #include "kernels/families.hpp"
@@ -14,6 +15,16 @@
 
 namespace crosswarp::kernels {
 namespace {
+
+/// The rows and columns of a tile: a square of `edge`, or its area in a strip for a narrow matrix.
+std::pair<std::size_t, std::size_t> tile_for(std::size_t edge, std::size_t rows,
+                                             std::size_t columns) {
+  const std::size_t shorter = std::min(rows, columns);
+  const std::size_t across = shorter <= 4 ? 4 : 16;
+  if (shorter > across || std::max(rows, columns) <= edge) return {edge, edge};
+  const std::size_t along = edge * edge / across;
+  return rows < columns ? std::pair(across, along) : std::pair(along, across);
+}
 
 void run_transpose(const Queue& queue, const TransposeTuning& tuning, const AnyMatrix& in,
                    const AnyMatrix& out) {
@@ -28,23 +39,28 @@ void run_transpose(const Queue& queue, const TransposeTuning& tuning, const AnyM
 
   // If just one of the views is transposed, the stored rows stay rows.
   const bool flip = in.layout.transposed == out.layout.transposed;
-  const std::size_t tile = in.element_size <= 4 ? tuning.tile : tuning.wide_tile;
+  const std::size_t rows = stored_rows(in.layout);
+  const std::size_t columns = stored_columns(in.layout);
+  const auto [height, width] =
+      tile_for(in.element_size <= 4 ? tuning.tile : tuning.wide_tile, rows, columns);
+  // A vector's lanes would be spread over too many of a thin strip's rows.
+  const bool is_thin = std::min(height, width) < 16;
+  const std::size_t threads = is_thin && tuning.device != DeviceClass::gpu ? 1 : tuning.threads;
   const std::size_t alignment =
       std::min(core::alignment_of(in.bytes), core::alignment_of(out.bytes));
   const Kernel& kernel =
       embedded_kernel(queue.device(), "transpose", "move_tiles",
-                      fmt::format("{}, {}, {}, {}", words_type(in.element_size, alignment), flip,
-                                  tile, tuning.threads));
-  const std::size_t rows = stored_rows(in.layout);
-  const std::size_t columns = stored_columns(in.layout);
+                      fmt::format("{}, {}, {}, {}, {}", words_type(in.element_size, alignment),
+                                  flip, height, width, threads));
   // clang-format off
   Argument arguments[] = {
       0, rows, columns,
       Argument::buffer(in.bytes), row_stride(in.layout), batch_stride(in.layout),
       Argument::buffer(out.bytes), row_stride(out.layout), batch_stride(out.layout)};
   // clang-format on
-  launch_tiles(queue, kernel, divide_up(rows, tile) * divide_up(columns, tile) * out.layout.batch,
-               tuning.threads, arguments);
+  launch_tiles(queue, kernel,
+               divide_up(rows, height) * divide_up(columns, width) * out.layout.batch, threads,
+               arguments);
 }
 
 Trial transpose_trial(const Queue& queue) {

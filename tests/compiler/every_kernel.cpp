@@ -98,8 +98,8 @@ void add_primitive_builds(const protocol::Target& target, std::vector<NamedBuild
       fmt::format("unsigned char, IntegerBins, true, {}, {}, 16, true", bins.threads, bins.loads),
       bins.threads);
   const auto& tiles = kernels::transpose_tunings.front();
-  add("transpose", "move_tiles", fmt::format("float, true, {}, {}", tiles.tile, tiles.threads),
-      tiles.threads);
+  add("transpose", "move_tiles",
+      fmt::format("float, true, {0}, {0}, {1}", tiles.tile, tiles.threads), tiles.threads);
 }
 
 }  // namespace

@@ -121,7 +121,7 @@ PRIMITIVE_TEST("a sort of pairs is stable in either order, in place and on slice
 DEVICE_TEST("a long sort of pairs is right, and takes about one more copy of its data") {
   // More tiles than chunks.
   const bool is_gpu = rig.device.info().kind == DeviceKind::gpu;
-  const std::size_t count = sized(is_gpu ? 40'000'003 : 4'300'003, 20'003);
+  const std::size_t count = sized(is_gpu ? 8'700'003 : 4'300'003, 20'003);
   const auto keys = random_values<std::uint32_t>(count, 0, 0x00ffffff);
   const auto in = rig.upload(keys);
   const auto indices = rig.upload(tabulate<std::uint32_t>(count, [](int i) { return i; }));

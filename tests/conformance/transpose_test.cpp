@@ -70,6 +70,10 @@ DEVICE_TEST("transpose is right at any size, offset and leading dimension") {
                     {.rows = 3, .columns = 3, .batch = 0}});
 }
 
+DEVICE_TEST("transpose takes long matrices of a few rows or columns") {
+  check_cases(rig, {{2051, 4}, {3, 2051, off_by_some, off_by_some, 2}, {16, 531}, {531, 7}});
+}
+
 DEVICE_TEST("transpose takes views that are transposed themselves") {
   check_cases(rig, {{67, 130, ragged_transposed, off_by_some},
                     {67, 130, off_by_some, ragged_transposed, 2},
@@ -149,7 +153,7 @@ DEVICE_TEST("two views of one buffer are refused exactly when they share an elem
 DEVICE_TEST("every row of the transpose table is right, whichever device it is tuned for") {
   for (const kernels::TransposeTuning& row : kernels::transpose_tunings) {
     const std::string name =
-        fmt::format("move_tiles<unsigned, true, {}, {}>", row.tile, row.threads);
+        fmt::format("move_tiles<unsigned, true, {0}, {0}, {1}>", row.tile, row.threads);
     INFO(name);
     const Kernel kernel =
         kernels::embedded_program(rig.device, "transpose", "move_tiles").kernel(name);
