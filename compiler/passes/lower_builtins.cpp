@@ -129,6 +129,15 @@ void lower_intrinsic(llvm::IRBuilderBase& builder, llvm::IntrinsicInst& call) {
   }
 }
 
+/// As with nvcc, a type narrower than int takes the low bits of one: (unsigned char)300.0f is 44.
+void convert_through_int(llvm::IRBuilderBase& builder, llvm::CastInst& conversion) {
+  llvm::Type* type = conversion.getType();
+  if (type->getScalarSizeInBits() >= 32) return;
+  llvm::Value* whole = builder.CreateCast(conversion.getOpcode(), conversion.getOperand(0),
+                                          type->getWithNewBitWidth(32));
+  replace(conversion, builder.CreateTrunc(whole, type));
+}
+
 void lower_call(llvm::IRBuilderBase& builder, llvm::CallInst& call, const Block& block) {
   const llvm::StringRef name = call.getCalledFunction()->getName();
   if (const std::optional<Primitive> primitive = primitive_of(call)) {
@@ -181,6 +190,8 @@ void lower_builtins(llvm::Function& kernel, const Block& block) {
       update->setVolatile(false);
     } else if (auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
       exchange->setVolatile(false);
+    } else if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
+      convert_through_int(builder, llvm::cast<llvm::CastInst>(instruction));
     } else if (instruction.getOpcode() == llvm::Instruction::FRem) {
       replace(instruction,
               apply_math(builder, "fmod", {instruction.getOperand(0), instruction.getOperand(1)}));

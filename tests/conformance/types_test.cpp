@@ -85,6 +85,22 @@ DEVICE_TEST("dividing by zero, or the least integer by -1, harms no other thread
   expect_values(divide(1, 0, 0).first, std::vector(4 * 64, poison<int>()));
 }
 
+DEVICE_TEST("a cast from floating point saturates, at no fewer than 32 bits") {
+  const std::vector<float> reals = {-1.5f, 300, 3e9f, -3e9f, 1e19f, INFINITY, -INFINITY};
+  const auto rows = rig.output<long long>(5 * reals.size());
+  rig.launch(rig.kernel("types.cu", "casts"), {1, reals.size()}, rig.upload(reals), rows);
+  const auto large = static_cast<long long>(static_cast<unsigned long long>(1e19f));
+  // clang-format off
+  rig.expect(rows, {-1,      0,          -1,          0,          -1000,
+                    300,     300,        300,         300,        300044,
+                    INT_MAX, 3000000000, 3000000000,  3000000000, -1000,
+                    INT_MIN, 0,          -3000000000, 0,          0,
+                    INT_MAX, UINT_MAX,   LLONG_MAX,   large,      -745,
+                    INT_MAX, UINT_MAX,   LLONG_MAX,   -1,         -745,
+                    INT_MIN, 0,          LLONG_MIN,   0,          0});
+  // clang-format on
+}
+
 DEVICE_TEST("vector types keep their layout, and alias the scalars in them") {
   constexpr std::size_t count = 77;
   const auto quads = random_values<float>(4 * count, -100, 100, 1);

@@ -206,6 +206,19 @@ void count_clock_readings(llvm::Function& kernel) {
   }
 }
 
+/// As NVIDIA's GPUs do: to at least 32 bits, of which a narrower type takes the low ones.
+void saturate_conversion(Instruction& conversion) {
+  const unsigned bits = conversion.getType()->getIntegerBitWidth();
+  if (bits > 64) return;
+  Builder builder(&conversion);
+  Value* whole =
+      builder.CreateIntrinsic(builder.getIntNTy(bits > 32 ? 64 : 32),
+                              llvm::isa<llvm::FPToSIInst>(conversion) ? llvm::Intrinsic::fptosi_sat
+                                                                      : llvm::Intrinsic::fptoui_sat,
+                              conversion.getOperand(0));
+  replace(conversion, builder.CreateTrunc(whole, conversion.getType()));
+}
+
 void check_type(const llvm::Type& type, const Instruction& user, const protocol::Target& target) {
   if (type.getScalarType()->isDoubleTy() && !target.fp64) refuse(user, "double precision (fp64)");
   if ((type.isIntOrIntVectorTy() || type.isFPOrFPVectorTy()) && !has_c_type(type)) {
@@ -227,6 +240,9 @@ void legalise_instruction(Instruction& instruction, const protocol::Target& targ
     split_bit_cast(*cast);
   } else if (instruction.isIntDivRem() && !is_gpu(target.flavour)) {
     guard_division(llvm::cast<llvm::BinaryOperator>(instruction));
+  } else if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction) &&
+             target.flavour != protocol::OpenclFlavour::nvidia) {
+    saturate_conversion(instruction);
   } else if (auto* field = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction)) {
     // An aggregate that never leaves its block needs no variable.
     field->moveAfter(llvm::cast<Instruction>(field->getAggregateOperand()));

@@ -107,3 +107,10 @@ __global__ void windows(const T* values, T* folded) {
 }
 
 }  // namespace folds
+
+__global__ void casts(const float* reals, long long* rows) {
+  const float x = reals[threadIdx.x];
+  long long* row = rows + 5 * threadIdx.x;
+  row[4] = (unsigned char)x + 1000 * short(x);
+  row[0] = int(x), row[1] = unsigned(x), row[2] = (long long)x, row[3] = (unsigned long long)x;
+}
