@@ -49,7 +49,7 @@ void include_cuda_prelude(std::vector<std::string>& line) {
 std::string opencl_extensions(const protocol::Target& target) {
   std::string option =
       "-cl-ext=-all,+cl_clang_storage_class_specifiers,+__cl_clang_variadic_functions,"
-      "+cl_khr_byte_addressable_store,"
+      "+cl_khr_3d_image_writes,+cl_khr_byte_addressable_store,"
       "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
       "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics";
   if (target.fp64) option += ",+cl_khr_fp64,+__opencl_c_fp64";

@@ -92,6 +92,9 @@ __CW_MENDED float __cw_mended_exp_f32(float __x) {
 __CW_MENDED float __cw_mended_exp2_f32(float __x) {
   return __cw_math_exp2_f32(__x < -126 ? __x + 32 : __x) * (__x < -126 ? 0x1p-32f : 1);
 }
+__CW_MENDED float __cw_mended_lgamma_f32(float __x) {
+  return __cw_math_lgamma_f32(__x > -0x1p-25f ? __builtin_fabsf(__x) : __x);
+}
 __CW_MENDED float __cw_mended_erfc_f32(float __x) { return __cw_math_erfc_f64(__x); }
 __CW_MENDED float __cw_mended_fmod_f32(float __x, float __y) {
   return __cw_math_fmod_f64(__x, __y);
@@ -108,6 +111,7 @@ __CW_KEEP_ZERO(expm1)
 #define __cw_math_exp_f32 __cw_mended_exp_f32
 #define __cw_math_exp2_f32 __cw_mended_exp2_f32
 #define __cw_math_erfc_f32 __cw_mended_erfc_f32
+#define __cw_math_lgamma_f32 __cw_mended_lgamma_f32
 #define __cw_math_fmod_f32 __cw_mended_fmod_f32
 #define __cw_math_remainder_f32 __cw_mended_remainder_f32
 #define __cw_math_atan_f64 __cw_mended_atan_f64

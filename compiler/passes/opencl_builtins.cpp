@@ -182,6 +182,14 @@ Value* clamp(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> operands) {
                               bound(operands[2]));
 }
 
+/// libclc negates the subtrahend, which overflows for the least integer.
+Value* subtract_saturating(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> operands,
+                           Builtin builtin) {
+  return builder.CreateBinaryIntrinsic(
+      builtin.takes_unsigned ? llvm::Intrinsic::usub_sat : llvm::Intrinsic::ssub_sat, operands[0],
+      operands[1]);
+}
+
 /// A scalar operand serves every element.
 Value* apply_to_elements(llvm::IRBuilderBase& builder, llvm::Function& function,
                          llvm::ArrayRef<Value*> operands) {
@@ -214,6 +222,9 @@ Value* expand(llvm::CallInst& call, Builtin builtin) {
   if (name.starts_with("atomic_") || name.starts_with("atom_"))
     return expand_atomic(builder, call, builtin);
   if (name == "clamp" && call.getType()->isFPOrFPVectorTy()) return clamp(builder, operands);
+  if (name == "sub_sat") return subtract_saturating(builder, operands, builtin);
+  // libclc's is infinite for a code of zero. Keeping the code is optional.
+  if (name == "nan") return llvm::ConstantFP::getNaN(call.getType());
   if (name.contains("_image")) return refusal(builder, call, "an image (" + name + ")");
   const char* suffix = call.getType()->getScalarType()->isDoubleTy() ? "_f64" : "_f32";
   if (llvm::Function* mended =

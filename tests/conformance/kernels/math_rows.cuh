@@ -24,6 +24,7 @@
   ROW(fmod(x, y), fmodl(x, y), 0, 0, -100, 100) \
   ROW(hypot(x, y), hypotl(x, y), 3, 2, -100, 100) \
   ROW(lgamma(fabs(x)), lgammal(fabsl(x)), 6, 4, 0, 40) \
+  ROW(lgamma(fmax(-fabs(x), T(-2))), lgammal(fmaxl(-fabsl(x), -2)), 6, 4, 0, 2) \
   ROW(log(x), logl(x), 1, 1, 0, 4) \
   ROW(log10(x), log10l(x), 2, 1, 0, 4) \
   ROW(log1p(x), log1pl(x), 1, 1, -1, 4) \

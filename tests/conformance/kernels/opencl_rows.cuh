@@ -28,6 +28,8 @@
   ROW(abs_diff(i, j), std::abs(std::int64_t(i) - j)) \
   ROW(add_sat(i, j), saturated<int>(1.0L * i + j)) \
   ROW(sub_sat(a, b), saturated<unsigned>(1.0L * a - b)) \
+  ROW(sub_sat(i, j), saturated<int>(1.0L * i - j)) \
+  ROW(isnan(nan(a)), -1) \
   ROW(mad_sat(i, j, i), saturated<int>(1.0L * i * j + i)) \
   ROW(rhadd(i, j), (std::int64_t(i) + j + 1) >> 1) \
   ROW(mul_hi(i, j), std::int64_t(i) * j >> 32) \
