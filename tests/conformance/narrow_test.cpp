@@ -1,5 +1,8 @@
 // Half and bfloat16: every operation is the exact result, rounded once.
 
+#include <algorithm>
+#include <ranges>
+
 #include "tests/conformance/kernels/narrow_rows.cuh"
 #include "tests/conformance/narrow_format.hpp"
 #include "tests/conformance/rows.hpp"
@@ -88,6 +91,41 @@ DEVICE_TEST("a double is not rounded twice on its way to 16 bits") {
   rig.expect(results, tabulate<NarrowBits>(results.size(), [&](int i) {
                return (i % 2 ? brain_format : half_format).bits(doubles[i / 2]);
              }));
+}
+
+/// `numbers` are those of the codes from 0 to the first that overflows.
+void check_bytes(Rig& rig, const std::string& kernel, const std::vector<float>& numbers) {
+  std::vector<float> floats = {INFINITY, NAN};
+  for (std::size_t code = 1; code < numbers.size(); ++code) {
+    const float tie = (numbers[code - 1] + numbers[code]) / 2;
+    floats.insert(floats.end(), {tie, -tie, std::nextafter(tie, 0.f), std::nextafter(tie, 1e9f)});
+  }
+  floats.resize(512);
+  std::vector<std::uint8_t> codes;
+  std::vector<float> values;
+  for (const float x : floats) {
+    const auto farness = [&](std::size_t code) {
+      return std::pair(std::fabs(std::fmin(std::fabs(x), 1e9) - numbers[code]), code % 2);
+    };
+    const auto nearest = std::ranges::min(std::views::iota(0UL, numbers.size()), {}, farness);
+    const std::size_t finite = std::min(nearest, numbers.size() - 2);
+    for (const std::size_t code : {finite, nearest})
+      codes.push_back(std::isnan(x) ? 0x7f : code | (std::signbit(x) ? 0x80 : 0));
+    values.push_back(std::isnan(x) ? x : std::copysign(numbers[finite], x));
+  }
+  const auto narrowed = rig.output<std::uint8_t>(codes.size());
+  const auto widened = rig.output<float>(values.size());
+  rig.launch(rig.kernel("narrow.cu", kernel), {8, 64}, rig.upload(floats), narrowed, widened);
+  rig.expect(narrowed, codes);
+  rig.expect(widened, values);
+}
+
+DEVICE_TEST("fp8 numbers round to nearest, and saturate unless told not to") {
+  // With more room for the exponent than they have, no code is special.
+  check_bytes(rig, "bytes<__nv_fp8_e4m3, __nv_fp8x4_e4m3, __NV_E4M3>",
+              tabulate<float>(0x80, [](int code) { return NarrowFormat{3, 9}.value(code) * 4; }));
+  check_bytes(rig, "bytes<__nv_fp8_e5m2, __nv_fp8x4_e5m2, __NV_E5M2>",
+              tabulate<float>(0x7d, [](int code) { return NarrowFormat{2, 17}.value(code) * 4; }));
 }
 
 DEVICE_TEST("atomic sums of 16-bit numbers leave their neighbours alone") {

@@ -23,6 +23,12 @@ struct __CW_ONE {
   __CW_MEMBER explicit __CW_ONE(const _Tp& __other) : __CW_ONE(float(__other)) {}
 
   __CW_MEMBER operator float() const { return __CW_FORMAT::widen(__x); }
+  /// A cast saturates at the ends of its own type, however narrow that is.
+  template <class _Tp>
+    requires(__is_integral(_Tp) && !__is_same(_Tp, bool))
+  __CW_MEMBER explicit operator _Tp() const {
+    return __cw::to_integer<_Tp>(__CW_FORMAT::widen(__x));
+  }
   __CW_MEMBER operator __CW_RAW() const volatile { return {__x}; }
   // Templates, so that assigning braces or a number still means the copy assignment.
   template <class _Tp>

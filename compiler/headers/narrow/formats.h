@@ -78,6 +78,17 @@ struct BrainFormat {
   }
 };
 
+/// A float that rounds to fewer bits as `__x` would.
+template <class _Tp>
+__CW_COMMON float float_for_narrowing(_Tp __x) {
+  const float __wide = __x;
+  if constexpr (sizeof(_Tp) < 4 || __is_same(_Tp, float)) {
+    return __wide;
+  } else {
+    return __cw_round_to_odd(__wide, conversion_excess(__x, __wide));
+  }
+}
+
 /// Float has more than twice the digits of either format, so a sum, product, quotient or square
 /// root that is computed in float and rounded again is still the nearest. Anything else is rounded
 /// to odd first.
@@ -88,9 +99,7 @@ struct Narrow : _Format {
   /// From any type of number.
   template <class _Tp>
   __CW_COMMON ushort convert(Rounding __mode, _Tp __x) {
-    float __wide = __x;
-    if constexpr (sizeof(_Tp) >= 4 && !__is_same(_Tp, float))
-      __wide = __cw_round_to_odd(__wide, conversion_excess(__x, __wide));
+    const float __wide = float_for_narrowing(__x);
     const ushort __bits = narrow(__wide);
     if (__mode == Rounding::rn) return __bits;
     return __cw_redirect(__bits, widen(__bits), __wide,

@@ -1,6 +1,10 @@
-// Operations on half and bfloat16, whose operands and results travel as bits.
+// Operations on half, bfloat16 and fp8, whose operands and results travel as bits.
+//
+// Instance: bytes<__nv_fp8_e4m3, __nv_fp8x4_e4m3, __NV_E4M3>
+// Instance: bytes<__nv_fp8_e5m2, __nv_fp8x4_e5m2, __NV_E5M2>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include "narrow_rows.cuh"
 
@@ -48,4 +52,13 @@ __global__ void count_in_halves(unsigned* words) {
   __syncthreads();
   const half2 moved = __shfl_xor_sync(0xffffffff, local, 1);
   if (threadIdx.x == 0) atomicAdd(reinterpret_cast<half2*>(words) + 2, moved);
+}
+
+template <typename One, typename Four, __nv_fp8_interpretation_t Format>
+__global__ void bytes(const float* floats, unsigned char* narrowed, float* widened) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const float x = floats[i];
+  narrowed[2 * i] = One(x).__x;
+  narrowed[2 * i + 1] = __nv_cvt_float_to_fp8(x, __NV_NOSAT, Format);
+  widened[i] = float4(Four(make_float4(0, 0, 0, x))).w;
 }

@@ -22,6 +22,7 @@
       (a < b) + 2 * (a != b) + 4 * std::islessgreater(a, b) + 8 * !(a < b) + 16 * std::isnan(a)) \
   ROW(short(__hisinf(a)), std::isinf(a) ? (a > 0 ? 1 : -1) : 0) \
   ROW(NAMED(__, 2short_rd)(a), std::isnan(a) ? 0 : int(std::clamp(floorl(a), -32768.0L, 32767.0L))) \
+  ROW(short(a), std::isnan(a) ? 0 : int(std::clamp(a, -32768.0L, 32767.0L))) \
   ROW((p + q).y, bits(b + c)) \
   ROW(__hmul2(p, q).x, bits(a * b)) \
   ROW(__h2div(p, q).y, bits(b / c)) \
