@@ -16,6 +16,7 @@ crosswarp_provide(cuda/math_constants.h math_constants.h)
 crosswarp_provide(cuda/pipeline.h cuda_pipeline.h cuda_pipeline_primitives.h)
 crosswarp_provide(narrow/half.h cuda_fp16.h)
 crosswarp_provide(narrow/bfloat16.h cuda_bf16.h)
+crosswarp_provide(narrow/fp8.h cuda_fp8.h)
 crosswarp_provide(random/distributions.h curand_kernel.h)
 crosswarp_provide(mma/fragments.h mma.h)
 crosswarp_provide(groups/groups.h cooperative_groups.h)
@@ -31,14 +32,18 @@ crosswarp_provide(std/limits.h limits)
 crosswarp_provide(std/utility.h initializer_list utility)
 crosswarp_provide(std/bit.h bit)
 crosswarp_provide(std/complex.h complex)
+crosswarp_provide(std/numbers.h numbers)
+crosswarp_provide(std/span.h span)
 crosswarp_provide(std/tuple.h array functional tuple)
 # Sources rely on the host's headers to bring std::min, std::numeric_limits and the like.
 crosswarp_provide(std/algorithm.h
   algorithm chrono fstream iostream iterator map memory numeric random sstream string vector)
 crosswarp_provide(std/atomic.h cuda/atomic cuda/std/atomic)
-crosswarp_provide(std/pipeline.h cuda/pipeline)
+crosswarp_provide(std/pipeline.h cuda/barrier cuda/pipeline)
+crosswarp_provide(std/thrust_namespace.h
+  thrust/complex.h thrust/pair.h thrust/swap.h thrust/tuple.h)
 crosswarp_provide(std/cuda_namespace.h
   cuda/cmath cuda/functional cuda/std/algorithm cuda/std/array cuda/std/bit cuda/std/cfloat
   cuda/std/climits cuda/std/cmath cuda/std/complex cuda/std/concepts cuda/std/cstddef
-  cuda/std/cstdint cuda/std/functional cuda/std/initializer_list cuda/std/limits cuda/std/numeric
-  cuda/std/tuple cuda/std/type_traits cuda/std/utility)
+  cuda/std/cstdint cuda/std/functional cuda/std/initializer_list cuda/std/limits cuda/std/numbers
+  cuda/std/numeric cuda/std/span cuda/std/tuple cuda/std/type_traits cuda/std/utility)

@@ -1,5 +1,7 @@
 // Spin locks and flags: a thread that waits lets the others of its block go on.
 
+#include <algorithm>
+
 #include "tests/conformance/harness.hpp"
 
 namespace crosswarp::conformance {
@@ -27,6 +29,31 @@ DEVICE_TEST("a warp can wait for a later warp of its block") {
                for (int warp = 3; warp >= i % 128 / 32; --warp) value = 3 * value + warp;
                return value;
              }));
+}
+
+DEVICE_TEST("cuda::barrier completes each phase once, while threads drop out") {
+  const auto values = random_values<int>(96, -1000, 1000);
+  const auto seen = rig.output<int>(96);
+  rig.launch(rig.kernel("arrivals.cu", "rounds"), {1, 96}, rig.upload(values), seen);
+  rig.expect(seen, tabulate<int>(96, [&](int t) {
+               int total = 0;
+               for (int k = 0; k < 96; ++k) total += values[95 - k] * (1 + std::min(k % 4, t % 4));
+               return total;
+             }));
+}
+
+DEVICE_TEST("a pipeline carries batches from producers to consumers") {
+  const auto values = random_values<int>(5 * 64, -1000, 1000);
+  std::vector<int> wanted(96 + 3);
+  const auto scanned = rig.upload(wanted);
+  rig.launch(rig.kernel("arrivals.cu", "roles"), {1, 96}, rig.upload(values), scanned);
+  std::fill(wanted.begin() + 96, wanted.end(), 32);
+  for (int t = 0; t < 96; ++t) {
+    int& total = wanted[96 + t / 32];
+    wanted[t] = total;
+    for (int batch = 0; batch < 5 && t >= 32; ++batch) total += values[64 * batch + t - 32];
+  }
+  rig.expect(scanned, wanted);
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ DEVICE_TEST("a missing feature is refused by name and place, and other kernels s
   const std::pair<std::string, std::string> features[] = {{"allocates", "malloc"},
                                                           {"calls_indirectly", "indirect call"},
                                                           {"waits_for_the_grid", "grid"},
+                                                          {"clusters", "cluster"},
                                                           {"launches", "dynamic parallelism"}};
   for (const auto& [kernel, feature] : features) {
     const std::string name = kernel;

@@ -11,15 +11,16 @@ typedef unsigned long uintmax_t;
 typedef long clock_t;
 typedef long time_t;
 typedef long off_t;
-typedef unsigned short ushort;
-typedef unsigned int uint;
-typedef unsigned long ulong;
+typedef unsigned char u_char;
+typedef unsigned short ushort, u_short;
+typedef unsigned int uint, u_int;
+typedef unsigned long ulong, u_long;
 typedef __builtin_va_list va_list;
 
-#define __CW_SIZED_INTEGERS(bits, exact, fast)                                  \
-  typedef signed exact int##bits##_t, int_least##bits##_t;                      \
-  typedef unsigned exact uint##bits##_t, uint_least##bits##_t, u_int##bits##_t; \
-  typedef signed fast int_fast##bits##_t;                                       \
+#define __CW_SIZED_INTEGERS(bits, exact, fast)                                                    \
+  typedef signed exact int##bits##_t, int_least##bits##_t, __int##bits##_t;                       \
+  typedef unsigned exact uint##bits##_t, uint_least##bits##_t, u_int##bits##_t, __uint##bits##_t; \
+  typedef signed fast int_fast##bits##_t;                                                         \
   typedef unsigned fast uint_fast##bits##_t;
 __CW_SIZED_INTEGERS(8, char, char)
 __CW_SIZED_INTEGERS(16, short, long)

@@ -1,6 +1,7 @@
 // CUB's operators, and the small types that go with its collectives.
 #pragma once
 
+#include <crosswarp/narrow/bfloat16.h>
 #include <crosswarp/std/cuda_namespace.h>
 
 #define CUB_VERSION 200000

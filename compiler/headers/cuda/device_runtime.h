@@ -43,6 +43,10 @@ __CW_RUNTIME_CALL(cudaStreamDestroy)
 __CW_RUNTIME_CALL(cudaStreamWaitEvent)
 #undef __CW_RUNTIME_CALL
 
+// No launch overlaps the one before it, so there is nothing to wait for or to allow.
+__CW_DEVICE void cudaGridDependencySynchronize() {}
+__CW_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
+
 // Inline PTX takes a shared address as an integer.
 __CW_DEVICE size_t __cvta_generic_to_shared(const void* __pointer) {
   return (size_t)(const __attribute__((address_space(3))) void*)__pointer;

@@ -26,6 +26,7 @@
 #define __grid_constant__
 #define __inline_hint__
 #define __maxnreg__(count)
+#define __cluster_dims__(...)
 
 #define __CW_MEMBER __host__ __device__ __CW_INLINE
 /// For what host code may name too, in the initialiser of a global for example.

@@ -18,9 +18,12 @@ struct cudaDeviceProp;
 struct cudaArray;
 typedef cudaArray* cudaArray_t;
 
-// Kernels take these two as parameters.
+// Kernels take these as parameters.
 struct cudaExtent {
   size_t width, height, depth;
+};
+struct cudaPos {
+  size_t x, y, z;
 };
 struct cudaPitchedPtr {
   void* ptr;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <crosswarp/groups/groups.h>
+#include <crosswarp/std/atomic.h>
 
 namespace cooperative_groups {
 
@@ -87,13 +88,44 @@ __CW_DEVICE void reduce_store_async(const _Group& __group, _Target&& __target, _
     __target.store(__result);
   }
 }
+
+/// Combines a value into an atomic, and returns what that held.
+template <class _Target, class _Tp, class _Op>
+__CW_DEVICE _Tp __update(_Target& __target, _Tp __value, _Op __combine) {
+  constexpr auto __relaxed = cuda::memory_order_relaxed;
+  if constexpr (__is_same(_Op, plus<_Tp>)) {
+    return __target.fetch_add(__value, __relaxed);
+  } else {
+    _Tp __seen = __target.load(__relaxed);
+    while (!__target.compare_exchange_weak(__seen, __combine(__seen, __value), __relaxed)) continue;
+    return __seen;
+  }
+}
 template <class _Group, class _Target, class _Tp, class _Op>
 __CW_DEVICE void reduce_update_async(const _Group& __group, _Target&& __target, _Tp __value,
                                      _Op __combine) {
   const auto __result = reduce(__group, __value, __combine);
-  if (__group.thread_rank() != 0) return;
-  auto __seen = __target.load();
-  while (!__target.compare_exchange_weak(__seen, __combine(__seen, __result))) continue;
+  if (__group.thread_rank() == 0) __update(__target, __result, __combine);
+}
+
+/// These scans start from what an atomic holds, and leave their total in it.
+template <class _Group, class _Target, class _Tp, class _Op = plus<_Tp>>
+__CW_DEVICE _Tp inclusive_scan_update(const _Group& __group, _Target&& __target, _Tp __value,
+                                      _Op __combine = {}) {
+  const unsigned __last = __group.size() - 1;
+  _Tp __start = __value = inclusive_scan(__group, __value, __combine);
+  if (__group.thread_rank() == __last) __start = __update(__target, __value, __combine);
+  return __combine(__group.shfl(__start, __last), __value);
+}
+template <class _Group, class _Target, class _Tp, class _Op = plus<_Tp>>
+__CW_DEVICE _Tp exclusive_scan_update(const _Group& __group, _Target&& __target, _Tp __value,
+                                      _Op __combine = {}) {
+  const unsigned __rank = __group.thread_rank(), __last = __group.size() - 1;
+  const _Tp __before = exclusive_scan(__group, __value, __combine);
+  if (__rank == __last)
+    __value = __update(__target, __rank == 0 ? __value : __combine(__before, __value), __combine);
+  const _Tp __start = __group.shfl(__value, __last);
+  return __rank == 0 ? __start : __combine(__start, __before);
 }
 
 /// Copies at once; `wait` is then only the group's barrier.

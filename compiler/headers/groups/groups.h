@@ -51,10 +51,14 @@ class thread_block : public thread_group {
 
 class grid_group : public thread_group {
  public:
+  struct arrival_token {};
+
   __CW_DEVICE_MEMBER grid_group() : thread_group(_Kind::grid, thread_rank(), size()) {}
 
   __CW_DEVICE bool is_valid() { return false; }
   __CW_DEVICE void sync() { __cw_unsupported("grid sync"); }
+  __CW_DEVICE arrival_token barrier_arrive() { return sync(), arrival_token(); }
+  __CW_DEVICE void barrier_wait(arrival_token&& = {}) { sync(); }
   __CW_DEVICE unsigned long long block_rank() {
     return (1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   }
@@ -74,6 +78,19 @@ class grid_group : public thread_group {
   }
   __CW_DEVICE dim3 dim_blocks() { return gridDim; }
   __CW_DEVICE dim3 group_dim() { return gridDim; }
+};
+
+// These two are declared so that only the kernels that use them are refused.
+struct multi_grid_group : grid_group {
+  __CW_DEVICE unsigned grid_rank() { return 0; }
+  __CW_DEVICE unsigned num_grids() { return 1; }
+};
+struct cluster_group : grid_group {
+  template <class _Tp>
+  __CW_DEVICE _Tp* map_shared_rank(_Tp* __address, int) {
+    return __address;
+  }
+  __CW_DEVICE unsigned query_shared_rank(const void*) { return 0; }
 };
 
 /// What tiles and coalesced groups share. `_Group` maps between its ranks and the warp's lanes.
@@ -226,6 +243,14 @@ __CW_DEVICE thread_block this_thread_block(block_tile_memory<_MaxBlockSize>&) {
   return {};
 }
 __CW_DEVICE grid_group this_grid() { return {}; }
+__CW_DEVICE multi_grid_group this_multi_grid() {
+  __cw_unsupported("a multi-grid group");
+  return {};
+}
+__CW_DEVICE cluster_group this_cluster() {
+  __cw_unsupported("a thread block cluster");
+  return {};
+}
 __CW_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 
 template <unsigned _Size, class _Parent>
@@ -291,5 +316,12 @@ __CW_DEVICE auto invoke_one_broadcast(const _Group& __group, _Function&& __funct
   if (__group.thread_rank() == 0) __result = __function(static_cast<_Arguments&&>(__arguments)...);
   return __group.shfl(__result, 0);
 }
+
+// CUDA 11 kept the tiles of several warps here.
+namespace experimental {
+template <unsigned _ValueBytes = 8, unsigned _MaxBlockSize = 1024>
+struct block_tile_memory : cooperative_groups::block_tile_memory<_MaxBlockSize> {};
+using cooperative_groups::this_thread_block, cooperative_groups::tiled_partition;
+}  // namespace experimental
 
 }  // namespace cooperative_groups

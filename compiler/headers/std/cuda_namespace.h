@@ -3,7 +3,8 @@
 
 #include <crosswarp/std/bit.h>
 #include <crosswarp/std/complex.h>
-#include <crosswarp/std/tuple.h>
+#include <crosswarp/std/numbers.h>
+#include <crosswarp/std/span.h>
 
 namespace cuda {
 

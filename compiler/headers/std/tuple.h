@@ -5,6 +5,16 @@
 
 namespace std {
 
+// Not with std::begin, which every host header brings: older sources have globals of these names.
+template <class _Range>
+__CW_CONSTEXPR auto data(_Range& __range) -> decltype(&*std::begin(__range)) {
+  return &*std::begin(__range);
+}
+template <class _Range>
+__CW_CONSTEXPR auto size(const _Range& __range) -> decltype(std::end(__range), size_t()) {
+  return std::end(__range) - std::begin(__range);
+}
+
 template <class _Tp, size_t _Count>
 struct array {
   using value_type = _Tp;
@@ -31,7 +41,7 @@ struct array {
   _Tp __items[_Count ? _Count : 1];
 };
 template <class _Tp, class... _Rest>
-array(_Tp, _Rest...) -> array<_Tp, 1 + sizeof...(_Rest)>;
+__host__ __device__ array(_Tp, _Rest...) -> array<_Tp, 1 + sizeof...(_Rest)>;
 
 template <size_t _Index, class _Tp>
 struct __element {

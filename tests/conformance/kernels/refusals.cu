@@ -23,6 +23,12 @@ __global__ void waits_for_the_grid(int* values) {
   values[gridDim.x + blockIdx.x] = values[0];
 }
 
+// Refused: clusters
+__global__ void __cluster_dims__(2) clusters(int* values) {
+  const auto cluster = cooperative_groups::this_cluster();  // <- clusters
+  values[cluster.block_rank()] = 1;
+}
+
 // Refused: launches
 __global__ void launches(int* values) {
   plain<<<1, 32>>>(values);  // <- launches

@@ -11,7 +11,9 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <numbers>
 #include <numeric>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -34,7 +36,7 @@ static_assert(std::numeric_limits<double>::max_digits10 == 17);
 static_assert(std::numeric_limits<long long>::min() == LLONG_MIN);
 static_assert(std::numeric_limits<const std::uint64_t>::max() == UINT64_MAX);
 
-constexpr int library_results = 40;
+constexpr int library_results = 44;
 
 template <typename T>
 BOTH_SIDES float* write_limits(float* out) {
@@ -62,6 +64,12 @@ BOTH_SIDES void use_library(const int* values, float* out) {
   std::tie(low, high) = std::make_tuple(std::min(low, high), std::max(low, high));
   const auto [whole, real] = std::tuple<int, float>(low, 0.5f);
   const int sorted[] = {-50, -7, -7, 0, 31, 80};
+  std::array<int, 6> counted{};
+  std::iota(counted.begin(), counted.end(), low);
+  const std::span middle = std::span(counted).subspan(1, 4);
+  std::reverse(middle.begin(), middle.end());
+  std::transform(middle.begin(), middle.end(), middle.begin(), [](int x) { return 3 * x; });
+  std::fill_n(std::copy_n(values, 1, counted.begin()), 1, int(std::size(sorted)));
   const auto bits = unsigned(items[4]);
   for (const long value : std::initializer_list<long>{
            weighted(items, std::make_index_sequence<5>()),
@@ -71,6 +79,10 @@ BOTH_SIDES void use_library(const int* values, float* out) {
            std::lower_bound(std::begin(sorted), std::end(sorted), items[1] / 7 * 7) - sorted,
            std::upper_bound(std::begin(sorted), std::end(sorted), items[1] / 7 * 7) - sorted,
            std::make_pair(items[0] % 2, items[1]) < std::make_pair(items[2] % 2, items[3]),
+           counted[0] + 2 * counted[1] + 3 * counted[2] + 5 * middle.last(1)[0] + counted[5],
+           std::distance(sorted, std::find(sorted, sorted + 6, items[1] / 7 * 7)),
+           std::gcd(items[0], items[1]) + std::lcm(items[2], items[3]),
+           std::minmax(items[0], items[1]).second + long(1000 * std::numbers::inv_sqrtpi),
            std::popcount(bits) + 64 * std::countl_one(bits),
            std::bit_ceil(bits % 999) + std::rotr(bits, items[0]) % 999,
            std::exchange(low, 3) + std::lround(0.5f * float(items[2]))}) {
