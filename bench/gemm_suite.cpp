@@ -13,13 +13,18 @@ namespace {
 
 using cli::GemmWorkload;
 
-/// Calls a function of a library that Crosswarp has loaded, and throws unless it gives zero.
+/// A function of a library that Crosswarp has loaded, or null.
+void* symbol_of(std::initializer_list<const char*> libraries, const char* name) {
+  for (const char* library : libraries) {
+    if (void* const loaded = dlopen(library, RTLD_NOW | RTLD_NOLOAD)) return dlsym(loaded, name);
+  }
+  return nullptr;
+}
+
+/// Calls such a function, and throws unless it gives zero.
 template <typename... Arguments>
 auto function_of(std::initializer_list<const char*> libraries, const char* name) {
-  void* symbol = nullptr;
-  for (const char* library : libraries) {
-    if (void* const loaded = dlopen(library, RTLD_NOW | RTLD_NOLOAD)) symbol = dlsym(loaded, name);
-  }
+  void* const symbol = symbol_of(libraries, name);
   if (symbol == nullptr) throw std::runtime_error(fmt::format("{} is not installed", name));
   return [=](Arguments... arguments) {
     if (const int status = reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...)) {
@@ -83,6 +88,25 @@ void compare_half_with_float(const Device& device, Table& table, std::size_t sid
   });
 }
 
+/// OpenBLAS picks its kernels once, as it loads, and takes old ones for a processor that it does
+/// not know. A ratio means something only against those for the device's own width of vector.
+void check_openblas_kernels(const Device& device, Table& table) {
+  if (vendor_blas_name(device).empty()) return;
+  void* const symbol = symbol_of({"libopenblas.so.0", "libopenblas.so"}, "openblas_get_corename");
+  if (symbol == nullptr) return;
+  const std::string_view core = reinterpret_cast<const char* (*)()>(symbol)();
+  table.note(fmt::format("OpenBLAS runs its {} kernels", core));
+  const unsigned theirs = core == "SkylakeX" || core == "Cooperlake" || core == "SapphireRapids"
+                              ? 64
+                          : core == "Haswell" || core == "Zen" ? 32
+                                                               : 16;
+  const unsigned ours = device.info().vector_bytes;
+  if (ours >= 32 && ours != theirs) {
+    table.note(fmt::format("for a fair comparison with this device, set OPENBLAS_CORETYPE={}",
+                           ours == 64 ? "SkylakeX" : "Haswell"));
+  }
+}
+
 }  // namespace
 
 void gemm_suite(const Device& device, Table& table) {
@@ -99,8 +123,9 @@ void gemm_suite(const Device& device, Table& table) {
     compare<std::int8_t, std::int32_t>(device, table, "i8", 4096);
     compare<double>(device, table, "f64", 4096);
   } else if (info.backend == "cpu") {
-    if (const auto notice = cli::openblas_notice()) table.note(*notice);
+    check_openblas_kernels(device, table);
     compare<float>(device, table, "f32", 2048, 0.8);
+    compare<double>(device, table, "f64", 2048);
   } else if (info.kind == DeviceKind::gpu) {
     const auto target = [&](double ratio) {
       return info.vendor == Vendor::nvidia ? std::optional(ratio) : std::nullopt;

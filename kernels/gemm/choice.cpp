@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
-#include <tuple>
+#include <cmath>
+#include <limits>
 
 #include "kernels/gemm/shared_gemm.hpp"
 #include "kernels/launching.hpp"
@@ -45,23 +45,46 @@ std::vector<const GemmTiling*> rows_for(const Device& device, const Problem& pro
 }
 
 // Splitting k, for a product with too few tiles to occupy the device.
-constexpr std::size_t split_blocks_per_unit = 4;
-constexpr std::size_t split_least_depth = 512;
+constexpr std::size_t split_least_depth = 256;
 constexpr std::size_t split_most_gpu_bytes = std::size_t{16} << 20;
 constexpr std::size_t split_most_cpu_bytes = std::size_t{512} << 10;
 
-/// Into how many parts to split k; less than two means not at all.
-std::size_t count_parts(const Device& device, const Product& product, const GemmTiling& tiling) {
+// Round figures for what a product costs beside its arithmetic.
+constexpr double nanoseconds_to_start = 3000;  // A launch, or a wave of blocks.
+constexpr double unit_bytes_per_nanosecond = 20;
+
+std::size_t part_bytes(const Product& product) {
+  return product.c.layout.rows * product.c.layout.columns * size_of(sum_of(product.input));
+}
+
+std::size_t most_parts(const Product& product, const GemmTiling& row) {
+  if (product.c.layout.batch != 1) return 1;
+  const std::size_t room =
+      row.device == DeviceClass::gpu ? split_most_gpu_bytes : split_most_cpu_bytes;
+  return std::min(product.a.layout.columns / split_least_depth, room / part_bytes(product));
+}
+
+/// The time of the busiest of `units`, which each reach `rate` when they are full.
+double estimate_nanoseconds(const Product& product, const GemmPlan& plan, std::size_t units,
+                            double rate) {
+  const GemmTiling& row = *plan.tiling;
   const MatrixLayout& c = product.c.layout;
-  const std::size_t tiles = count_tiles(c, tiling.tile_m, tiling.tile_n);
-  const std::size_t units = device.info().compute_units;
-  if (c.batch != 1 || tiles >= units) return 1;
-  const std::size_t part_bytes = c.rows * c.columns * size_of(sum_of(product.input));
-  const std::size_t split_most_bytes =
-      tiling.device == DeviceClass::gpu ? split_most_gpu_bytes : split_most_cpu_bytes;
-  return std::bit_floor(
-      std::min({split_blocks_per_unit * units / tiles, product.a.layout.columns / split_least_depth,
-                split_most_bytes / part_bytes}));
+  const std::size_t blocks = divide_up(count_tiles(c, row.tile_m, row.tile_n) * plan.parts, units);
+  const auto number = [](std::size_t count) { return static_cast<double>(count); };
+  // On a GPU, a tile takes as long however little of it is in C.
+  const std::size_t area = row.device == DeviceClass::gpu
+                               ? row.tile_m * row.tile_n
+                               : std::min(row.tile_m, c.rows) * std::min(row.tile_n, c.columns);
+  // With a quarter of its blocks, a unit measured half as fast.
+  const double fullness = std::min(number(blocks) / number(row.resident()), 1.0);
+  const double depth = number(divide_up(product.a.layout.columns, plan.parts));
+  double time = 2 * number(blocks * area) * depth / (rate * std::sqrt(fullness)) +
+                nanoseconds_to_start * number(divide_up(blocks, row.resident()));
+  if (plan.parts > 1) {
+    time += nanoseconds_to_start + number(2 * plan.parts * part_bytes(product)) / number(units) /
+                                       unit_bytes_per_nanosecond;
+  }
+  return time;
 }
 
 std::string name_of(const GemmTiling& row) {
@@ -101,17 +124,28 @@ GemmPlan choose_plan(const Device& device, const Product& product) {
   const Problem* const tf32 = std::ranges::find(problems, true, &Problem::allow_tf32);
   if (product.allow_tf32 && !rows_for(device, *tf32).empty()) problem = tf32;
 
+  const std::vector<const GemmTiling*> rows = rows_for(device, *problem);
+  const GemmTiling* const fastest = std::ranges::max(rows, {}, &GemmTiling::rate);
   const bool is_tuned = !core::tuned_choice(device, problem->name).empty();
-  const auto score = [&](const GemmTiling* row) {
-    // The busiest unit sets the time, and a tile takes as long however little of it is in C.
+  const std::size_t units = device.info().compute_units;
+  GemmPlan best{fastest};
+  double least = std::numeric_limits<double>::infinity();
+  for (const GemmTiling* row : rows) {
+    const double rate =
+        is_tuned ? fastest->rate * tuned_share(device, problem->name, name_of(*row)) : row->rate;
+    if (rate == 0) continue;
+    // A split is worth weighing if it fills each unit with a whole number of blocks.
     const std::size_t tiles = count_tiles(product.c.layout, row->tile_m, row->tile_n);
-    const auto work = static_cast<double>(divide_up(tiles, device.info().compute_units) *
-                                          row->tile_m * row->tile_n);
-    const double share = is_tuned ? tuned_share(device, problem->name, name_of(*row)) : 0;
-    return std::tuple(share / work, row->rate / work);
-  };
-  const GemmTiling* const row = std::ranges::max(rows_for(device, *problem), {}, score);
-  return {row, std::max<std::size_t>(count_parts(device, product, *row), 1)};
+    for (std::size_t blocks = 0; blocks <= row->resident(); ++blocks) {
+      const std::size_t parts = std::min(blocks * units / tiles, most_parts(product, *row));
+      const GemmPlan plan{row, std::max<std::size_t>(parts, 1)};
+      const double time = estimate_nanoseconds(product, plan, units, rate);
+      if (time >= least) continue;
+      least = time;
+      best = plan;
+    }
+  }
+  return best;
 }
 
 std::vector<Tunable> gemm_tunables(const Device& device) {

@@ -55,6 +55,33 @@ __device__ __forceinline__ void update_c(Product& product, Out* c, long long ld,
   });
 }
 
+/// Sets the `rows` by `columns` of C that a tile covers, by way of `staging` in shared memory. A
+/// thread's own runs of 16-bit elements are too short to fill the sectors that a warp writes.
+template <int Threads, typename Product, typename Out, int TileM, int Pitch, typename Sum>
+__device__ __forceinline__ void set_c_in_packs(Product& product, Out (&staging)[TileM][Pitch],
+                                               Out* c, long long ld, int rows, int columns,
+                                               Sum alpha) {
+  product.finish();
+  crosswarp::wait_for_copies();
+  product.for_each([&](int row, int column, const Sum* sums) {
+    Out values[Product::run];
+#pragma unroll
+    for (int i = 0; i < Product::run; ++i) values[i] = scaled(alpha, sums[i]);
+    store_pack<Product::run>(&staging[row][column], values);
+  });
+  __syncthreads();
+
+  constexpr int across = Pitch / widest_pack<Out> - 1;
+  const int column = threadIdx.x % across * widest_pack<Out>;
+#pragma unroll
+  for (int top = 0; top < TileM; top += Threads / across) {
+    const int row = top + threadIdx.x / across;
+    if (row >= rows || column >= columns) continue;
+    *reinterpret_cast<uint4*>(c + row * ld + column) =
+        *reinterpret_cast<const uint4*>(&staging[row][column]);
+  }
+}
+
 /// `Aligned` is for A and B, and `AlignedC` for C. `Resident` blocks should fit in a
 /// multiprocessor's registers. gemm/tuning.hpp describes the other parameters.
 template <typename T, typename Out, bool TransposeA, bool TransposeB, bool Aligned, bool AlignedC,
@@ -68,8 +95,14 @@ __global__ void __launch_bounds__(Threads, Resident)
   // Stages that are not being multiplied are being filled.
   constexpr int lag = Stages > 2 ? Product::lag : 0;
   constexpr int ahead = Stages - 1 - lag;
-  __shared__ typename Product::TileA a_slabs[Stages];
-  __shared__ typename Product::TileB b_slabs[Stages];
+  constexpr bool stages_c = AlignedC && sizeof(Out) == 2;
+  __shared__ union {
+    struct {
+      typename Product::TileA a[Stages];
+      typename Product::TileB b[Stages];
+    } slabs;
+    Out c[stages_c ? TileM : 1][TileN + widest_pack<Out>];
+  } shared;
 
   const TilePlace tile = place_tile<TileM, TileN, 2048 / TileM>(first_tile, m, n);
   if (whole_k != 0) k = lesser(k, whole_k - tile.batch * k);
@@ -83,8 +116,8 @@ __global__ void __launch_bounds__(Threads, Resident)
   long long left = k;
   const auto copy_next = [&](int stage) {
     const int depth = lesser<long long>(left, Depth);
-    a_slabs[stage].template copy_async<Aligned>(a, a_ld, rows, depth);
-    b_slabs[stage].template copy_async<Aligned>(b, b_ld, depth, columns);
+    shared.slabs.a[stage].template copy_async<Aligned>(a, a_ld, rows, depth);
+    shared.slabs.b[stage].template copy_async<Aligned>(b, b_ld, depth, columns);
     crosswarp::commit_copies();
     a += Depth * (TransposeA ? a_ld : 1);
     b += Depth * (TransposeB ? 1 : b_ld);
@@ -100,11 +133,14 @@ __global__ void __launch_bounds__(Threads, Resident)
   do {
     crosswarp::wait_for_copies<ahead - 1>();
     copy_next(vacant);
-    product.add(a_slabs[ready], b_slabs[ready]);
+    product.add(shared.slabs.a[ready], shared.slabs.b[ready]);
     if (lag < Product::lag) product.finish();
     ready = ready == Stages - 1 ? 0 : ready + 1;
     vacant = vacant == Stages - 1 ? 0 : vacant + 1;
   } while (left > -ahead * Depth);
 
+  if constexpr (stages_c) {
+    if (beta == 0) return set_c_in_packs<Threads>(product, shared.c, c, c_ld, rows, columns, alpha);
+  }
   update_c<AlignedC ? Product::run : 1>(product, c, c_ld, rows, columns, alpha, beta);
 }

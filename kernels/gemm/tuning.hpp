@@ -42,7 +42,7 @@ struct GemmTiling {
   Dim3 block;
   std::size_t tile_m;
   std::size_t tile_n;
-  /// GFLOP/s on a large product. Of a device's rows, the one that would finish first is taken.
+  /// GFLOP/s of one compute unit on a large product, from which choice.cpp estimates times.
   double rate;
   /// `Aligned` is true if each stored row of A, B and C starts and ends on a multiple of this many
   /// bytes. Zero is for a kernel that has no use for that.
@@ -63,6 +63,10 @@ struct GemmTiling {
   /// Such a row for f32 rounds to TF32.
   constexpr bool uses_matrix_units() const { return kernel == "gemm_tensor"; }
   constexpr bool uses_wgmma() const { return architecture == "sm_90a"; }
+  /// How many blocks a compute unit must hold to reach `rate`: a GPU kernel's last argument.
+  constexpr std::size_t resident() const {
+    return device == DeviceClass::gpu ? arguments.back() - '0' : 1;
+  }
 };
 
 /// The template arguments of a row's kernel. gemm_tensor takes the alignment of C apart from that
@@ -101,27 +105,28 @@ inline bool can_run(const Device& device, const GemmTiling& row) {
 // resident blocks.
 // clang-format off
 inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
-    // NVIDIA H200 through CUDA, 4096 cubed.
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "256, 128, 8, 16, 8, 1", 256, 256, 128, 52700, 16, 0, "sm_70"},
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "128, 128, 8, 8, 8, 2", 256, 128, 128, 50000, 16},
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 128, 16, 8, 8, 3", 128, 64, 128, 48600, 16},
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 64, 16, 8, 4, 4", 128, 64, 64, 40600, 16},
-    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "32, 32, 16, 4, 4, 8", 64, 32, 32, 30900, 16},
-    {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 128, 8, 8, 8, 2", 128, 64, 128, 24600, 16},
-    {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 64, 8, 4, 4, 2", 256, 64, 64, 21000, 16},
+    // NVIDIA H200 through CUDA, 4096 cubed. It has 132 compute units.
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "256, 128, 8, 16, 8, 1", 256, 256, 128, 397, 16, 0, "sm_70"},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "128, 128, 8, 8, 8, 2", 256, 128, 128, 379, 16},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 128, 16, 8, 8, 3", 128, 64, 128, 362, 16},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "64, 64, 16, 8, 4, 4", 128, 64, 64, 310, 16},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tiled", "32, 32, 16, 4, 4, 8", 64, 32, 32, 233, 16},
+    {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 128, 8, 8, 8, 2", 128, 64, 128, 188, 16},
+    {DeviceClass::gpu, Scalar::f64, "gemm_tiled", "64, 64, 8, 4, 4, 2", 256, 64, 64, 159, 16},
 
     // gemm_tensor's arguments: tile rows and columns, slab depth, threads, stages, resident blocks.
-    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 256, 64, 256, 4, 1", 256, 128, 256, 677000, 16, 0, "sm_90a", 192},
-    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 32, 128, 4, 3", 128, 128, 128, 576000, 16, 0, "sm_90a", 64},
-    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 256, 128, 256, 4, 1", 256, 128, 256, 1314000, 16, 0, "sm_90a", 192},
-    {DeviceClass::gpu, Scalar::f32, "gemm_tensor", "128, 128, 32, 128, 3, 2", 128, 128, 128, 138000, 16, 0, "sm_80", 96},
-    {DeviceClass::gpu, Scalar::f64, "gemm_tensor", "64, 128, 16, 128, 3, 2", 128, 64, 128, 46800, 16, 0, "sm_90", 128},
-    // The same card through OpenCL, which allows a block less than 48 KiB.
-    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 16, 128, 4, 2", 128, 128, 128, 388000, 16, 0, "sm_75"},
-    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 128, 64, 128, 2, 2", 128, 128, 128, 630000, 16, 0, "sm_75"},
-    // Not measured.
-    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "64, 64, 16, 128, 2, 4", 128, 64, 64, 100000, 16},
-    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "32, 64, 32, 64, 2, 4", 64, 32, 64, 100000, 16},
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 256, 64, 256, 4, 1", 256, 128, 256, 5014, 16, 0, "sm_90a", 192},
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 32, 128, 4, 3", 128, 128, 128, 4226, 16, 0, "sm_90a", 64},
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "64, 64, 64, 128, 4, 3", 128, 64, 64, 2748, 16, 0, "sm_90a", 64},
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "64, 64, 16, 128, 2, 4", 128, 64, 64, 1375, 16},
+    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 256, 128, 256, 4, 1", 256, 128, 256, 9827, 16, 0, "sm_90a", 192},
+    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "64, 64, 128, 128, 4, 3", 128, 64, 64, 5761, 16, 0, "sm_90a", 64},
+    {DeviceClass::gpu, Scalar::f32, "gemm_tensor", "128, 128, 32, 128, 3, 2", 128, 128, 128, 1046, 16, 0, "sm_80", 96},
+    {DeviceClass::gpu, Scalar::f64, "gemm_tensor", "64, 128, 16, 128, 3, 2", 128, 64, 128, 348, 16, 0, "sm_90", 128},
+    // The same card through OpenCL, which has no wgmma.
+    {DeviceClass::gpu, Scalar::f16, "gemm_tensor", "128, 128, 16, 128, 4, 2", 128, 128, 128, 2902, 16, 0, "sm_75"},
+    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "128, 128, 64, 128, 2, 2", 128, 128, 128, 4733, 16, 0, "sm_75"},
+    {DeviceClass::gpu, Scalar::i8, "gemm_tensor", "32, 64, 32, 64, 2, 4", 64, 32, 64, 2243, 16},
 
     // gemm_serial's arguments: tile rows and columns, strip depth, and the side of a square of A.
     // One core of an AMD Zen 3 through PoCL 3.1, 1024 cubed.
@@ -129,9 +134,9 @@ inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
     {DeviceClass::scalar_cpu, Scalar::f64, "gemm_serial", "24, 128, 8, 4", 1, 24, 128, 24},
 
     // gemm_panels' arguments: tile rows and columns, panel depth, and a patch's rows and columns.
-    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "516, 256, 256, 12, 32", 32, 516, 256, 400, 0, 64},
-    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "132, 128, 256, 12, 32", 32, 132, 128, 300, 0, 64},
-    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "264, 256, 256, 12, 16", 32, 264, 256, 200, 0, 64},
+    // 16 threads of an Intel Xeon with AVX-512, 2048 cubed.
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "264, 256, 256, 12, 32", 32, 264, 256, 57, 0, 64},
+    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "264, 256, 256, 12, 16", 32, 264, 256, 28, 0, 64},
     // One core of an AMD Zen 3, with AVX2, 2048 cubed.
     {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "516, 512, 128, 6, 16", 32, 516, 512, 89},
     {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "258, 256, 256, 6, 16", 32, 258, 256, 81},

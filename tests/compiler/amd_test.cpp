@@ -99,13 +99,6 @@ unsigned figure(StringRef metadata, const std::string& entry, const std::string&
   return value;
 }
 
-bool calls_matrix_unit(const Collection& kernels, const std::string& entry) {
-  return StringRef(kernels.source)
-      .split("void " + entry)
-      .second.split("\n}\n")
-      .first.contains("cw_matrix_multiply_add");
-}
-
 TEST_CASE("every conformance kernel compiles for each GPU") {
   const Toolchain toolchain;
   if (!toolchain.is_complete) return;
@@ -128,7 +121,7 @@ TEST_CASE("every library kernel fits the registers, and multiplies tiles on the 
       INFO(gpu.name, " ", name);
       CHECK(figure(metadata, entry, ".private_segment_fixed_size") == 0);
       CHECK(figure(metadata, entry, ".vgpr_spill_count") == 0);
-      if (!gpu.matrix_instruction.empty() && calls_matrix_unit(kernels, entry)) {
+      if (!gpu.matrix_instruction.empty() && name.starts_with("gemm_tensor<")) {
         CHECK(count_of(toolchain.instructions(entry), gpu.matrix_instruction) > 0);
       }
     }

@@ -137,6 +137,10 @@ std::vector<NamedBuild> library_builds(const protocol::Target& target) {
                               (variant & 2) != 0, (variant & 4) == 0, variant % 3 != 0),
         row.block.x, row.block.y);
     ++variant;
+    if (row.scalar != Scalar::f16) continue;
+    add("gemm", row.kernel,
+        kernels::arguments_of(row, Scalar::f16, Scalar::f16, false, false, true, true),
+        row.block.x);
   }
   add("gemm", "gemm_combine", "float, half, 8, 32", 256);
   add_primitive_builds(target, builds);

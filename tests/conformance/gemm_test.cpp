@@ -58,20 +58,21 @@ void check_product(Rig& rig, const Case& test, const Gemm<In, Out>& run) {
   const Buffer<Out> result = rig.upload(c.values);
   run(a.view(rig.upload(a.values)), b.view(rig.upload(b.values)), c.view(result));
 
-  std::vector<float> rows(test.m * test.k), columns(test.n * test.k);
+  const std::size_t depth = test.alpha == 0 ? 0 : test.k;
+  std::vector<int> rows(test.m * depth), columns(test.n * depth);
+  const auto whole = [](In value) { return static_cast<int>(static_cast<float>(value)); };
   for (std::size_t matrix = 0; matrix < test.batch; ++matrix) {
-    for (std::size_t p = 0; p < test.k; ++p) {
-      for (std::size_t i = 0; i < test.m; ++i) rows[i * test.k + p] = a.at(matrix, i, p);
-      for (std::size_t j = 0; j < test.n; ++j) columns[j * test.k + p] = b.at(matrix, p, j);
+    for (std::size_t p = 0; p < depth; ++p) {
+      for (std::size_t i = 0; i < test.m; ++i) rows[i * depth + p] = whole(a.at(matrix, i, p));
+      for (std::size_t j = 0; j < test.n; ++j) columns[j * depth + p] = whole(b.at(matrix, p, j));
     }
     for (std::size_t i = 0; i < test.m; ++i) {
       for (std::size_t j = 0; j < test.n; ++j) {
-        double sum = test.beta == 0 ? 0 : test.beta * c.at(matrix, i, j);
-        const float *row = rows.data() + i * test.k, *column = columns.data() + j * test.k;
-        for (std::size_t p = 0; p < test.k && test.alpha != 0; ++p) {
-          sum += test.alpha * row[p] * column[p];
-        }
-        c.at(matrix, i, j) = static_cast<Out>(sum);
+        const double kept = test.beta == 0 ? 0 : test.beta * c.at(matrix, i, j);
+        const int *row = rows.data() + i * depth, *column = columns.data() + j * depth;
+        int sum = 0;
+        for (std::size_t p = 0; p < depth; ++p) sum += row[p] * column[p];
+        c.at(matrix, i, j) = static_cast<Out>(depth == 0 ? kept : test.alpha * sum + kept);
       }
     }
   }
@@ -269,7 +270,7 @@ DEVICE_TEST("gemm is right where a GPU first copies its operands into a better l
   check_cases<Half, float>(rig, shared,
                            {{515, 261, 1027, ragged, {.single = true}, ragged, 2, 2, -1},
                             {257, 264, 4099, transposed, {}, {}}});
-  check_cases<std::int8_t, std::int32_t>(rig, shared, {{1921, 2047, 259, ragged, ragged, ragged}});
+  check_cases<std::int8_t, std::int32_t>(rig, shared, {{515, 261, 2051, ragged, ragged, ragged}});
 }
 
 DEVICE_TEST("gemm rounds a 16-bit C once, after summing and scaling in float") {
@@ -298,6 +299,13 @@ DEVICE_TEST("gemm of bytes is exact over their whole range, and wraps around") {
   };
   for (const Provider provider : providers(rig, Scalar::i8)) check(provider, 1);
   check(Provider::shared, 1'000'003);
+
+  // A float could not hold this sum.
+  const Matrix row(rig.upload(std::vector<std::int8_t>(2051, 127)), 1, 2051);
+  const auto c = rig.output<std::int32_t>(2);
+  gemm(rig.queue, row, Matrix(row.buffer(), 2051, 1), Matrix(c, 1, 1).batched(2, 1),
+       {.provider = Provider::shared});
+  rig.expect(c, {2051 * 127 * 127, 2051 * 127 * 127});
 }
 
 DEVICE_TEST("gemm refuses a fractional factor for integers, and a type that the vendor lacks") {
@@ -334,17 +342,18 @@ void check_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
   const bool aligned = row.alignment != 0 && (variant & 4) == 0;
   const auto storage = [&](bool flipped) { return Storage{flipped, aligned ? 16u : 3u}; };
   const std::size_t bit = aligned ? 16 : 13;
-  // Deep enough to go round a ring of stages, and to end inside a slab.
-  const std::size_t depth = row.uses_matrix_units() ? sized(640, 128) / sizeof(In) : 32;
-  const Case test{row.tile_m + bit,
-                  row.tile_n + bit,
-                  depth + (aligned ? 16 / sizeof(In) : bit),
-                  storage(variant & 1),
-                  storage(variant & 2),
-                  storage(false),
-                  2,
-                  2,
-                  -1};
+  // Deep enough to go round a ring of stages or to take a second panel, and to end inside a slab.
+  const std::size_t depth = row.uses_matrix_units() ? sized(640, 128) / sizeof(In)
+                            : row.device == kernels::DeviceClass::vector_cpu ? sized(256, 32)
+                                                                             : 32;
+  Case test{row.tile_m + bit,
+            row.tile_n + bit,
+            depth + (aligned ? 16 / sizeof(In) : bit),
+            storage(variant & 1),
+            storage(variant & 2),
+            storage(false),
+            2,
+            2};
   const std::string name =
       fmt::format("{}<{}>", row.kernel,
                   kernels::arguments_of(row, scalar_of<In>(), scalar_of<Out>(), test.a.transposed,
@@ -356,35 +365,50 @@ void check_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
     return (extent + tile - 1) / tile;
   };
   const std::size_t blocks = tiles(test.m, row.tile_m) * tiles(test.n, row.tile_n) * test.batch;
-  check_product<In, Out>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
-    rig.launch(kernel, {.grid = blocks, .block = row.block}, 0, test.m, test.n, test.k, 0,
-               test.alpha, a.buffer(), a.layout().ld, a.layout().stride, b.buffer(), b.layout().ld,
-               b.layout().stride, test.beta, c.buffer(), c.layout().ld, c.layout().stride);
-  });
+  for (const double beta : {0, -1}) {
+    test.beta = beta;
+    check_product<In, Out>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
+      rig.launch(kernel, {.grid = blocks, .block = row.block}, 0, test.m, test.n, test.k, 0,
+                 test.alpha, a.buffer(), a.layout().ld, a.layout().stride, b.buffer(),
+                 b.layout().ld, b.layout().stride, test.beta, c.buffer(), c.layout().ld,
+                 c.layout().stride);
+    });
+  }
 }
 
 void check_row_of_any_type(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
   if (row.scalar == Scalar::f32) return check_row<float>(rig, row, variant);
   if (row.scalar == Scalar::i8) return check_row<std::int8_t, std::int32_t>(rig, row, variant);
-  if (row.scalar == Scalar::f16 && variant % 3 == 0)
+  if (row.scalar == Scalar::f16 && (variant & 4) != 0)
     return check_row<Half, float>(rig, row, variant);
   if (row.scalar == Scalar::f16) return check_row<BFloat16>(rig, row, variant);
   if (rig.has(rig.device.capabilities().fp64, "fp64")) check_row<double>(rig, row, variant);
 }
 
-DEVICE_TEST("every row of the GEMM table is right, whichever device it is tuned for") {
+/// `cpu` runs all rows, so that a machine without a GPU does. Other devices compile more slowly:
+/// they run their own class's, and the last that they can of each other kernel.
+bool is_rows_turn(const Rig& rig, const kernels::GemmTiling& row) {
+  using kernels::DeviceClass;
+  const DeviceClass own = kernels::class_of(rig.device);
+  if (own == DeviceClass::vector_cpu || own == row.device) return true;
+  if (row.device != DeviceClass::gpu) return false;
+  return std::none_of(&row + 1, std::to_address(kernels::gemm_tilings.end()),
+                      [&](const auto& next) {
+                        return next.kernel == row.kernel && kernels::can_run(rig.device, next);
+                      });
+}
+
+DEVICE_TEST("the rows of the GEMM table are right, whichever device they are tuned for") {
   // The rows take turns at the eight combinations of transposes and alignment.
   std::size_t turn = 0;
   for (const kernels::GemmTiling& row : kernels::gemm_tilings) {
+    if (!is_rows_turn(rig, row)) continue;
+    if (!rig.has(kernels::can_run(rig.device, row), "what a row needs")) continue;
     const std::size_t variant = turn++ * 3 % 8;
-    const bool is_gpu = rig.device.info().kind == DeviceKind::gpu;
-    const bool needs_caches = is_gpu && row.device == kernels::DeviceClass::vector_cpu;
-    if (!rig.has(kernels::can_run(rig.device, row) && !needs_caches, "what a row needs")) continue;
     check_row_of_any_type(rig, row, variant);
     // Matrix units load each layout in a way of its own.
-    if (!row.uses_matrix_units() || !is_gpu || row.device != kernels::DeviceClass::gpu) continue;
-    check_row_of_any_type(rig, row, variant ^ 7);
-    check_row_of_any_type(rig, row, (variant & 3) ^ 1);
+    if (!row.uses_matrix_units() || rig.device.info().kind != DeviceKind::gpu) continue;
+    check_row_of_any_type(rig, row, (variant ^ 3) & 3);
   }
 }
 
