@@ -1,6 +1,7 @@
 // Capturing work, and replaying it.
 #include <crosswarp/gemm.hpp>
 #include <crosswarp/reduce.hpp>
+#include <crosswarp/scan.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -126,6 +127,16 @@ DEVICE_TEST("a graph replays library calls on new inputs") {
       rig.queue.run(graph);
       rig.expect(totals, {side * side * side * value * value, float(many.size()) * value});
     }
+  }
+}
+
+DEVICE_TEST("a scan's blocks see nothing of the graph's last run") {
+  const auto values = rig.output<int>(sized(200'000, 5'000));
+  const Graph graph = rig.queue.capture([&] { inclusive_scan(rig.queue, values, values); });
+  for (const int value : {1, 3}) {
+    rig.queue.fill(values, value);
+    rig.queue.run(graph);
+    rig.expect(values, tabulate<int>(values.size(), [&](int i) { return (i + 1) * value; }));
   }
 }
 

@@ -94,11 +94,12 @@ DEVICE_TEST("the cache knows which folder a relative include was found in") {
   }
 }
 
-DEVICE_TEST("sixteen processes fill one cache; then none compiles, and damage costs one rebuild") {
+DEVICE_TEST("processes fill one cache together; then none compiles, and damage costs one rebuild") {
   const Project project;
-  REQUIRE(Probe(rig, project, "answer").output() == "42\n");  // Warms the driver's own cache.
+  // The race is in core, and a driver takes seconds to start that many processes.
+  const int crowd = rig.device.info().backend == "cpu" ? 16 : 1;
   std::vector<Probe> probes;
-  for (int index = 0; index < 16; ++index)
+  for (int index = 0; index < crowd; ++index)
     probes.emplace_back(rig, project, "answer", project.own_cache());
   for (const Probe& probe : probes) CHECK(probe.output() == "42\n");
 
