@@ -105,7 +105,9 @@ bool has_variables(const llvm::Module& module) {
   });
 }
 
-void lower_variables(llvm::Function& kernel, llvm::Value& buffer) {
+void lower_variables(llvm::Function& kernel, llvm::Argument& buffer) {
+  // Lets neighbouring elements of a table be read together.
+  buffer.addAttr(llvm::Attribute::getWithAlignment(kernel.getContext(), llvm::Align(16)));
   for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
     auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
     if (!load || !load->isSimple()) continue;

@@ -2,10 +2,10 @@
 #pragma once
 
 namespace llvm {
+class Argument;
 class Function;
 class GlobalVariable;
 class Module;
-class Value;
 }  // namespace llvm
 
 namespace crosswarp::compiler {
@@ -25,7 +25,7 @@ void make_address_tables_private(llvm::Function& kernel);
 bool has_variables(const llvm::Module& module);
 
 /// Replaces the program's variables with their places in `buffer`.
-void lower_variables(llvm::Function& kernel, llvm::Value& buffer);
+void lower_variables(llvm::Function& kernel, llvm::Argument& buffer);
 
 /// Moves all data and all pointers of constant space to global space.
 void merge_constant_space(llvm::Function& kernel);
