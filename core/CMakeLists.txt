@@ -14,8 +14,11 @@ target_link_libraries(crosswarp_data PRIVATE fmt::fmt)
 add_library(crosswarp_internal STATIC
   $<TARGET_OBJECTS:crosswarp_data>
   $<TARGET_OBJECTS:crosswarp_protocol>
+  access_order.cpp
   architectures.cpp
   arguments.cpp
+  array_files.cpp
+  array_state.cpp
   buffer.cpp
   cache.cpp
   compile.cpp

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/allocation.hpp"
+#include "core/array_state.hpp"
 #include "core/device_state.hpp"
 #include "core/scalar_conversion.hpp"
 #include "core/texture_state.hpp"
@@ -32,6 +33,11 @@ std::string spell_argument(const Fields& argument) {
       }
       return fmt::format("Buffer<{}{}>", argument.read_only ? "const " : "",
                          name_of(argument.scalar));
+    case Kind::array:
+      if (argument.scalar == Scalar::none && argument.size > 1) {
+        return fmt::format("an Array of {}-byte structs", argument.size);
+      }
+      return fmt::format("Array<{}>", name_of(argument.scalar));
     case Kind::value: break;
   }
   if (argument.scalar == Scalar::none) return "a struct of " + spell_count(argument.size, "byte");
@@ -75,7 +81,18 @@ void check_device(const ArgumentSlot& slot, const Fields& argument, const Alloca
                      slot.device->info().id));
 }
 
+bool has_elements(const Fields& argument) {
+  return argument.kind == Kind::buffer || argument.kind == Kind::array;
+}
+
 CheckedArgument as_pointer(const ArgumentSlot& slot, const Fields& argument) {
+  if (argument.kind == Kind::array) {
+    auto* array = static_cast<ArrayState*>(const_cast<void*>(argument.object));
+    const AnyBuffer memory = array->reserve(Access::handle(const_cast<DeviceState&>(*slot.device)));
+    return {.kind = CheckedArgument::Kind::pointer,
+            .allocation = Access::allocation(memory),
+            .array = array};
+  }
   auto* allocation = static_cast<Allocation*>(const_cast<void*>(argument.object));
   if (allocation == nullptr) return {.kind = CheckedArgument::Kind::pointer};
   check_device(slot, argument, *allocation);
@@ -89,7 +106,7 @@ CheckedArgument as_value(const Fields& argument) {
 CheckedArgument check_pointer(const ArgumentSlot& slot, const Fields& argument) {
   if (argument.kind == Kind::null) return as_pointer(slot, argument);
   const Type& pointee = slot.parameter.type;
-  if (argument.kind != Kind::buffer || !elements_fit(pointee, argument)) refuse(slot, argument);
+  if (!has_elements(argument) || !elements_fit(pointee, argument)) refuse(slot, argument);
   if (argument.read_only && !slot.parameter.read_only) refuse(slot, argument);
 
   const CheckedArgument checked = as_pointer(slot, argument);
@@ -137,7 +154,7 @@ CheckedArgument check_texture(const ArgumentSlot& slot, const Fields& argument) 
 
 CheckedArgument check_untyped(const ArgumentSlot& slot, const Fields& argument) {
   const std::size_t size = slot.parameter.type.size;
-  if (argument.kind == Kind::null || argument.kind == Kind::buffer) {
+  if (argument.kind == Kind::null || has_elements(argument)) {
     if (size == sizeof(std::uint64_t)) return as_pointer(slot, argument);
   } else if (argument.kind == Kind::value || argument.kind == Kind::bytes) {
     if (size == argument.size) return as_value(argument);

@@ -21,6 +21,7 @@ struct CheckedArgument {
   std::size_t size = 0;         ///< Of a value, or of local memory.
   Allocation* allocation = nullptr;
   const TextureState* texture = nullptr;
+  ArrayState* array = nullptr;  ///< Whose memory `allocation` is. It has not been acquired.
 };
 
 /// Where an argument is going, for messages.

@@ -9,6 +9,7 @@
 #include <memory_resource>
 
 #include "core/arguments.hpp"
+#include "core/array_state.hpp"
 #include "core/program_state.hpp"
 #include "core/queue_state.hpp"
 #include "core/texture_state.hpp"
@@ -53,13 +54,14 @@ class Launcher {
     }
   }
 
-  /// `handle` is the kernel's.
-  void run(const Kernel& handle) {
+  /// These are the handles of the queue and of the kernel.
+  void run(const Queue& queue_handle, const Kernel& handle) {
     const bool has_offsets = std::ranges::any_of(checked_, [](const CheckedArgument& argument) {
       return argument.allocation != nullptr && argument.word != 0;
     });
     const LoadedKernel& loaded = kernel_.load(shape_.block, has_offsets);
     place_local_memory(loaded);
+    acquire_arrays(queue_handle);
     if (loaded.uses_variables) add_hidden(kernel_.program().variable_buffer());
     if (loaded.uses_messages) add_hidden(queue_.message_buffer());
 
@@ -99,6 +101,14 @@ class Launcher {
                               kernel_.name(), total, fixed, device.info().id, most));
     }
     shared_bytes_ = loaded.passed_through ? 0 : total;
+  }
+
+  void acquire_arrays(const Queue& handle) {
+    for (std::size_t index = 0; index < checked_.size(); ++index) {
+      if (checked_[index].array == nullptr) continue;
+      checked_[index].array->acquire(
+          handle, kernel_.parameters()[index].read_only ? Intent::read : Intent::modify);
+    }
   }
 
   void add_hidden(const AnyBuffer& buffer) {
@@ -155,7 +165,7 @@ void Queue::launch_list(const Kernel& kernel, const Launch& shape,
   core::Launcher launcher(core::Access::state(*this, "queue"),
                           core::Access::state(kernel, "kernel"), shape);
   launcher.check(arguments);
-  if (shape.grid.volume() != 0) launcher.run(kernel);
+  if (shape.grid.volume() != 0) launcher.run(*this, kernel);
 }
 
 }  // namespace crosswarp

@@ -1,10 +1,14 @@
 target_sources(crosswarp_internal PRIVATE
+  expression/evaluate.cpp
+  expression/formula.cpp
+  expression/node.cpp
   gemm/choice.cpp
   gemm/gemm.cpp
   gemm/shared_gemm.cpp
   histogram/histogram.cpp
   launching.cpp
   operands.cpp
+  random/random.cpp
   reduce/lines.cpp
   reduce/reduce.cpp
   scan/scan.cpp
@@ -19,6 +23,11 @@ target_include_directories(crosswarp_kernel_sources
   PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
 target_link_libraries(crosswarp_internal PRIVATE crosswarp_kernel_sources)
 crosswarp_embed_files(crosswarp_kernel_sources kernel_sources FILES
+  expression/add_up_formula.cu
+  expression/assign_formula.cu
+  expression/formula.cuh
+  expression/operations.cuh
+  expression/search_formula.cu
   gemm/gemm_combine.cu
   gemm/gemm_serial.cu
   gemm/gemm_panels.cu
@@ -29,6 +38,9 @@ crosswarp_embed_files(crosswarp_kernel_sources kernel_sources FILES
   histogram/count_bins.cu
   histogram/count_bins_staged.cu
   pack.cuh
+  random/draw_elements.cu
+  random/draw_rows.cu
+  random/philox.cuh
   reduce/add_up.cu
   reduce/adding.cuh
   reduce/chunk.cuh

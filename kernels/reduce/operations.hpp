@@ -33,6 +33,10 @@ const ReduceElement& element_for(Scalar scalar);
 void write_identities(const Queue& queue, const ReduceOperation& operation,
                       const ReduceElement& element, const Buffer<std::byte>& results);
 
+/// Queues the second pass of a search, over what each block of the first found and where.
+void search_winners(const Queue& queue, const ReduceOperation& operation, Scalar scalar,
+                    const AnyBuffer& winners, const AnyBuffer& indices, const AnyBuffer& result);
+
 /// Queues totals[i] = the sum of in[i * chunk] up to in[(i + 1) * chunk], or up to the end. `chunk`
 /// elements are a multiple of 16 bytes.
 void add_up_chunks(const Queue& queue, Scalar scalar, const AnyBuffer& in, std::size_t chunk,

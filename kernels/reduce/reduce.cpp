@@ -58,22 +58,23 @@ class Passes {
     add_chunks("value", totals, {}, count(totals), out);
   }
 
+  void search_chunks(bool greatest, const AnyBuffer& from, const AnyBuffer& from_indices,
+                     std::size_t chunk, const AnyBuffer& to, const AnyBuffer& to_indices) const {
+    queue_.launch(kernel("find_extreme", element_.searched_as, is_aligned(from)),
+                  shape(from, chunk), count(from), chunk, int{greatest}, pointer_to(from),
+                  pointer_to(from_indices), pointer_to(to), pointer_to(to_indices));
+  }
+
   /// One of `value_out` and `index_out` is empty.
   void search(bool greatest, const AnyBuffer& x, const AnyBuffer& value_out,
               const AnyBuffer& index_out) const {
-    const auto pass = [&](const AnyBuffer& from, const AnyBuffer& from_indices, std::size_t chunk,
-                          const AnyBuffer& to, const AnyBuffer& to_indices) {
-      queue_.launch(kernel("find_extreme", element_.searched_as, is_aligned(from)),
-                    shape(from, chunk), count(from), chunk, int{greatest}, pointer_to(from),
-                    pointer_to(from_indices), pointer_to(to), pointer_to(to_indices));
-    };
     const std::size_t chunk = chunk_for(x);
-    if (count(x) <= chunk) return pass(x, {}, chunk, value_out, index_out);
+    if (count(x) <= chunk) return search_chunks(greatest, x, {}, chunk, value_out, index_out);
     const std::size_t blocks = divide_up(count(x), chunk);
     const auto winners = queue_.scratch<std::byte>(blocks * size_);
     const auto indices = queue_.scratch<std::int64_t>(index_out.empty() ? 0 : blocks);
-    pass(x, {}, chunk, winners, indices);
-    pass(winners, indices, blocks, value_out, index_out);
+    search_chunks(greatest, x, {}, chunk, winners, indices);
+    search_chunks(greatest, winners, indices, blocks, value_out, index_out);
   }
 
  private:
@@ -174,6 +175,14 @@ void write_identities(const Queue& queue, const ReduceOperation& operation,
   } else {
     queue.fill(results.as<std::uint32_t>(), static_cast<std::uint32_t>(bits));
   }
+}
+
+void search_winners(const Queue& queue, const ReduceOperation& operation, Scalar scalar,
+                    const AnyBuffer& winners, const AnyBuffer& indices, const AnyBuffer& result) {
+  Passes(queue, tuning_for(queue.device()), element_for(scalar))
+      .search_chunks(operation.greatest, winners, indices, winners.size_bytes() / size_of(scalar),
+                     operation.gives_index ? AnyBuffer() : result,
+                     operation.gives_index ? result : AnyBuffer());
 }
 
 void add_up_chunks(const Queue& queue, Scalar scalar, const AnyBuffer& in, std::size_t chunk,

@@ -1,13 +1,16 @@
 // The whole public interface of Crosswarp.
 #pragma once
 
+#include <crosswarp/array.hpp>
 #include <crosswarp/buffer.hpp>
 #include <crosswarp/compile.hpp>
 #include <crosswarp/configure.hpp>
 #include <crosswarp/device.hpp>
 #include <crosswarp/dim3.hpp>
 #include <crosswarp/error.hpp>
+#include <crosswarp/evaluate.hpp>
 #include <crosswarp/event.hpp>
+#include <crosswarp/expression.hpp>
 #include <crosswarp/gemm.hpp>
 #include <crosswarp/gemv.hpp>
 #include <crosswarp/graph.hpp>
@@ -16,10 +19,12 @@
 #include <crosswarp/kernel.hpp>
 #include <crosswarp/launch.hpp>
 #include <crosswarp/matrix.hpp>
+#include <crosswarp/npy.hpp>
 #include <crosswarp/occupancy.hpp>
 #include <crosswarp/pipeline.hpp>
 #include <crosswarp/program.hpp>
 #include <crosswarp/queue.hpp>
+#include <crosswarp/random.hpp>
 #include <crosswarp/reduce.hpp>
 #include <crosswarp/scan.hpp>
 #include <crosswarp/select.hpp>

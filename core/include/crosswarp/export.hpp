@@ -12,8 +12,10 @@ inline namespace v0 {}
 namespace core {
 struct Access;
 class Allocation;
+class ArrayState;
 class DeviceState;
 struct EventState;
+struct ExpressionNode;
 struct GraphState;
 class KernelState;
 struct PipelineState;

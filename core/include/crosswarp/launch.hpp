@@ -15,6 +15,10 @@
 
 namespace crosswarp::inline v0 {
 
+class AnyArray;
+template <typename T>
+class Array;
+
 /// A number of bytes, from any integer type. Throws if it is negative.
 class ByteCount {
  public:
@@ -49,7 +53,8 @@ constexpr LocalMemory local(std::size_t count) {
 }
 
 /// One argument of a launch, for lists that are made at run time. It holds a number itself, but
-/// only refers to a struct, a texture or a buffer's memory, which must live until `launch` returns.
+/// only refers to a struct, a texture, an array or a buffer's memory, which must live until
+/// `launch` returns.
 class CROSSWARP_API Argument {
  public:
   Argument(std::nullptr_t) {}
@@ -60,6 +65,11 @@ class CROSSWARP_API Argument {
   template <typename T>
   Argument(const Buffer<T>& buffer)
       : Argument(buffer, scalar_of<T>(), sizeof(T), std::is_const_v<T>) {}
+
+  /// The launch brings the device's copy up to date, and makes the others stale unless the
+  /// parameter points to const.
+  template <typename T>
+  Argument(const Array<T>& array) : Argument(array, scalar_of<T>(), sizeof(T)) {}
 
   /// A number, which is converted, or a struct or a vector, which is passed as its bytes.
   template <typename T>
@@ -87,17 +97,18 @@ class CROSSWARP_API Argument {
 
  private:
   friend core::Access;
-  enum class Kind : std::uint8_t { null, value, bytes, buffer, local, texture };
+  enum class Kind : std::uint8_t { null, value, bytes, buffer, local, texture, array };
   struct Fields {
     Kind kind = Kind::null;
     Scalar scalar = Scalar::none;
     bool read_only = false;
     std::size_t size = 0;    // Of the value, or of an element.
     std::uint64_t word = 0;  // A number's bits, a buffer's offset, or a count of local elements.
-    const void* object = nullptr;  // The bytes, the allocation or the texture.
+    const void* object = nullptr;  // The bytes, the allocation, the texture or the array.
   };
 
   Argument(const AnyBuffer& buffer, Scalar scalar, std::size_t element_size, bool read_only);
+  Argument(const AnyArray& array, Scalar scalar, std::size_t element_size);
 
   Fields fields_;
 };
