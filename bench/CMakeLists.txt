@@ -9,6 +9,7 @@ add_executable(crosswarp-compare
   everyday/race.cpp
   everyday/workloads.cpp
   everyday_suite.cpp
+  expression_suite.cpp
   gemm_suite.cpp
   graph_suite.cpp
   launch_suite.cpp

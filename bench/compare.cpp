@@ -16,8 +16,9 @@ struct Suite {
 };
 
 constexpr Suite suites[] = {
-    {"everyday", everyday_suite}, {"launch", launch_suite}, {"graph", graph_suite},
-    {"pipeline", pipeline_suite}, {"gemm", gemm_suite},     {"primitives", primitives_suite},
+    {"everyday", everyday_suite},     {"launch", launch_suite}, {"graph", graph_suite},
+    {"pipeline", pipeline_suite},     {"gemm", gemm_suite},     {"primitives", primitives_suite},
+    {"expression", expression_suite},
 };
 
 constexpr auto columns = "  {:<34} {:>16}  {:<16} {:>16} {:>7}  {}\n";

@@ -56,6 +56,7 @@ class Table {
 
 // A suite adds the rows that it has for a device, which may be none. compare.cpp lists them.
 void everyday_suite(const Device& device, Table& table);
+void expression_suite(const Device& device, Table& table);
 void gemm_suite(const Device& device, Table& table);
 void graph_suite(const Device& device, Table& table);
 void launch_suite(const Device& device, Table& table);

@@ -52,6 +52,15 @@ TEST_CASE("the samples on gemm find each type as precise as it should be") {
   }
 }
 
+TEST_CASE("the array sample copies three times, or never where the device works in host memory") {
+  for (const std::string& spec : device_specs()) {
+    const std::string steps = output_of("array " + spec);
+    check_mentions(steps, "The sums are right.");
+    check_mentions(steps, spec.starts_with("cpu") ? "so far: 0\n  sum of squares: "
+                                                  : "so far: 3\n  sum of squares: ");
+  }
+}
+
 TEST_CASE("a sample names a device that is missing") {
   const Outcome outcome = Workspace().shell("matrix_add abacus");
   CHECK(outcome.status == 1);
