@@ -10,6 +10,7 @@
 #include <memory>
 #include <optional>
 
+#include "kernels/device_class.hpp"
 #include "tests/conformance/harness.hpp"
 
 namespace crosswarp::conformance {
@@ -117,6 +118,12 @@ inline bool can_run(const Rig& rig, const Kernel& kernel, Dim3 block) {
     if (error.code() != ErrorCode::limit_exceeded) throw;
     return rig.has(false, "room for a block that is tuned for another device");
   }
+}
+
+/// A device never runs another class's rows. `cpu` tries them all, so that every machine tests
+/// them.
+inline bool tries_rows_of(const Rig& rig, kernels::DeviceClass row) {
+  return rig.device.info().backend == "cpu" || row == kernels::class_of(rig.device);
 }
 
 }  // namespace crosswarp::conformance

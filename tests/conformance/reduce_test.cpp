@@ -204,8 +204,9 @@ DEVICE_TEST("reductions name what is wrong with their buffers") {
   rig.expect(x, {1, 2, 3});
 }
 
-DEVICE_TEST("every row of the reduction table is right, whichever device it is tuned for") {
+DEVICE_TEST("every row of the reduction table is right on its class of device, and on cpu") {
   for (const kernels::ReduceTuning& row : kernels::reduce_tunings) {
+    if (!tries_rows_of(rig, row.device)) continue;
     const std::size_t width = std::max<std::size_t>(1, row.load_bytes / sizeof(float));
     const std::string shape =
         fmt::format("{}, {}, {}, {}", row.threads, row.loads, width, width > 1);

@@ -1,7 +1,9 @@
 // The scans, select_if and histogram.
+#include <crosswarp/graph.hpp>
 #include <crosswarp/histogram.hpp>
 #include <crosswarp/scan.hpp>
 #include <crosswarp/select.hpp>
+#include <crosswarp/sort.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -161,6 +163,35 @@ PRIMITIVE_TEST("a float on an edge is in the upper bin, and NaN and the range's 
   check_histogram<std::uint64_t>(rig, values, 1000, -5, 245);
   if (!goes_on(rig, every_form) || !rig.has(rig.device.capabilities().fp64, "fp64")) return;
   check_histogram<std::uint32_t>(rig, std::vector<double>(values.begin(), values.end()), 5, 0, 245);
+}
+
+DEVICE_TEST("a graph of a sort, a selection, a scan and a histogram starts afresh on each run") {
+  const auto in = rig.output<int>(several_blocks());
+  const auto kept = rig.output<int>(in.size());
+  const auto count = rig.output<std::uint64_t>(1);
+  const auto bins = rig.output<std::int64_t>(4);
+  const auto terms = rig.output<std::int64_t>(in.size());
+  const Graph graph = rig.queue.capture([&] {
+    sort(rig.queue, in);
+    select_if(rig.queue, in, kept, {"x >= a && x < b", 0, 1000}, count);
+    histogram(rig.queue, in, bins, {0, 1000});
+    exclusive_scan(rig.queue, terms, terms);
+  });
+  for (const std::uint64_t seed : {1, 2}) {
+    auto values = random_values<int>(in.size(), -999, 999, seed);
+    const auto wide = exact_values<std::int64_t>(in.size(), seed);
+    rig.queue.write(in, values);
+    rig.queue.write(terms, wide);
+    rig.queue.run(graph);
+    std::erase_if(values, [](int x) { return x < 0; });
+    std::ranges::sort(values);
+    std::vector<std::int64_t> wanted(4);
+    for (const int x : values) ++wanted[x / 250];
+    rig.expect(count, {values.size()});
+    rig.expect(kept.slice(0, values.size()), values);
+    rig.expect(bins, wanted);
+    rig.expect(terms, running_sums(wide, false));
+  }
 }
 
 DEVICE_TEST("select_if and histogram count past 2^32, and a scan reaches past 2^32 bytes") {

@@ -150,8 +150,9 @@ DEVICE_TEST("two views of one buffer are refused exactly when they share an elem
   CHECK(refused < trials * 3 / 4);
 }
 
-DEVICE_TEST("every row of the transpose table is right, whichever device it is tuned for") {
+DEVICE_TEST("every row of the transpose table is right on its class of device, and on cpu") {
   for (const kernels::TransposeTuning& row : kernels::transpose_tunings) {
+    if (!tries_rows_of(rig, row.device)) continue;
     const std::string name =
         fmt::format("move_tiles<unsigned, true, {0}, {0}, {1}>", row.tile, row.threads);
     INFO(name);
