@@ -10,3 +10,7 @@ foreach(sample IN ITEMS matrix_add print_ids tiled_product reduction every_devic
     configure_file(${sample}.cu ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${sample}.cu COPYONLY)
   endif()
 endforeach()
+if(TARGET crosswarp::mpi)
+  add_executable(mpi_product mpi_product.cpp)
+  target_link_libraries(mpi_product PRIVATE crosswarp::mpi)
+endif()

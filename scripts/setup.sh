@@ -14,6 +14,8 @@ build_packages=(
   libcli11-dev libfmt-dev libxxhash-dev nlohmann-json3-dev doctest-dev
   # OpenCL, a device for it that every machine has, and the vendors' matrix products
   opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd libclblast-dev libopenblas-dev
+  # crosswarp::mpi, which the build leaves out where these are absent
+  libopenmpi-dev openmpi-bin
 )
 
 step() { printf '\n==> %s\n' "$*"; }
