@@ -61,6 +61,16 @@ TEST_CASE("the array sample copies three times, or never where the device works 
   }
 }
 
+TEST_CASE("the graph in a pipeline maps each batch onto its line") {
+  for (const std::string& spec : device_specs()) {
+    const std::string output = output_of("graph_pipeline " + spec);
+    check_mentions(output,
+                   "0.20 gives 0.170\n0.50 gives 0.620\n0.60 gives 0.770\n0.85 gives 1.145\n"
+                   "0.90 gives 1.220\n");
+    check_mentions(output, "1000 batches came back in order, with 0 wrong values");
+  }
+}
+
 TEST_CASE("a sample names a device that is missing") {
   const Outcome outcome = Workspace().shell("matrix_add abacus");
   CHECK(outcome.status == 1);
