@@ -31,3 +31,7 @@
 #include <crosswarp/cuda/special_functions.h>
 #include <crosswarp/cuda/textures.h>
 #endif
+
+// As with nvcc, what follows may fuse a product and a sum across statements and calls. The compiler
+// chooses which, alike for all targets.
+#pragma clang fp contract(fast)

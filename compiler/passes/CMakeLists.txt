@@ -4,6 +4,7 @@ target_sources(crosswarp_compiler PRIVATE
   divergence.cpp
   expand_constants.cpp
   expand_copies.cpp
+  fuse_products.cpp
   globals.cpp
   infer_address_spaces.cpp
   inline_calls.cpp
@@ -16,6 +17,7 @@ target_sources(crosswarp_compiler PRIVATE
   normalise_control_flow.cpp
   normalise_loops.cpp
   opencl_builtins.cpp
+  pack_halves.cpp
   parameters.cpp
   portable_kernel.cpp
   primitives.cpp

@@ -10,6 +10,7 @@
 #include "compiler/passes/annotations.hpp"
 #include "compiler/passes/expand_constants.hpp"
 #include "compiler/passes/expand_copies.hpp"
+#include "compiler/passes/fuse_products.hpp"
 #include "compiler/passes/globals.hpp"
 #include "compiler/passes/infer_address_spaces.hpp"
 #include "compiler/passes/inline_calls.hpp"
@@ -20,6 +21,7 @@
 #include "compiler/passes/lower_messages.hpp"
 #include "compiler/passes/normalise_control_flow.hpp"
 #include "compiler/passes/opencl_builtins.hpp"
+#include "compiler/passes/pack_halves.hpp"
 #include "compiler/passes/parameters.hpp"
 #include "compiler/passes/refuse_unsupported.hpp"
 #include "compiler/passes/run_passes.hpp"
@@ -47,6 +49,7 @@ void flatten(llvm::Function& kernel, const protocol::BuildRequest& request) {
   if (!inline_calls(kernel)) run_passes(module, "function(mem2reg)");
   expand_short_copies(kernel);
   run_passes(module, "function(sroa,instsimplify)");
+  fuse_products(kernel);
   lower_builtins(kernel, request.block);
   settle_globals(module);
   guard_parameters(kernel);
@@ -56,6 +59,7 @@ void optimise(llvm::Function& kernel, const protocol::BuildRequest& request) {
   for (int round = 0; round < most_rounds; ++round) {
     simplify(kernel);
     const bool inlined = inline_calls(kernel);
+    if (inlined) fuse_products(kernel);
     lower_builtins(kernel, request.block);
     run_passes(*kernel.getParent(), "function(loop(loop-rotate))");
     if (!unroll_loops(kernel, request.block.has_value()) && !inlined) break;
@@ -100,6 +104,7 @@ PortableKernel make_portable_kernel(llvm::Module& module, const protocol::BuildR
   if (uses_variables) lower_variables(kernel, *std::prev(kernel.arg_end(), 1 + uses_messages));
   if (is_opencl_c(module)) merge_constant_space(kernel);
   infer_address_spaces(kernel);
+  pack_halves(kernel);
   simplify(kernel);
 
   keep_lanes_in_step(kernel);

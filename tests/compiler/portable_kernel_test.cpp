@@ -26,6 +26,36 @@ TEST_CASE("a float4 passed by value is one aligned load") {
   CHECK(count_of(text, "store <4 x float>") == 1);
 }
 
+TEST_CASE("a product is fused with its one sum, through operators too, unless that is forbidden") {
+  const auto fused = [](const std::string& body) {
+    const std::string text = portable_text({R"(
+      struct Real { float v; };
+      __device__ Real operator*(Real a, Real b) { return {a.v * b.v}; }
+      __device__ Real operator-(Real a, Real b) { return {a.v - b.v}; }
+      __global__ void k(float* x, float a, float b, float c) {
+      )" + body + "}"});
+    CHECK(count_of(text, " contract ") == 0);
+    return count_of(text, "call float @llvm.fmuladd");
+  };
+  CHECK(fused("*x = (Real{c} - Real{a} * Real{b}).v;") == 1);
+  CHECK(fused("const float p = a * b; *x = -p + c;") == 1);
+  CHECK(fused("const float p = a * b; x[0] = p + c; x[1] = fmaf(a, b, -p);") == 0);
+  CHECK(fused("x[0] = __fmul_rn(a, b) + c; x[1] = __fadd_rn(a * c, b);") == 0);
+  CHECK(fused("#pragma clang fp contract(off)\n*x = a * b + c;") == 0);
+}
+
+TEST_CASE("a half2 stays one word through a loop") {
+  const std::string text = portable_text({.source = R"(#include <cuda_fp16.h>
+    __global__ void k(half2* x, int n) {
+      half2 sum = x[0];
+      for (int i = 1; i < n; ++i) sum = __hfma2(x[i], x[i], sum);
+      x[0] = __hneg2(sum);
+    })",
+                                          .target = {protocol::TargetKind::ptx, "sm_90"}});
+  CHECK(count_of(text, "fma.rn.f16x2") == 1);
+  CHECK(count_of(text, "phi i16") == 0);
+}
+
 TEST_CASE("loops over a private array unroll until it is registers, unless told not to") {
   const std::string source = R"(
     __global__ void k(float* x) {
