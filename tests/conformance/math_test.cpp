@@ -11,7 +11,9 @@ namespace crosswarp::conformance {
 namespace {
 
 using Exact = long double;
-using std::fdim, std::fma, std::fpclassify, std::nextafter, std::sqrt;
+// The rows name these without a namespace, where the functions of expressions would hide them.
+using std::cos, std::exp, std::fdim, std::fma, std::fmax, std::fmin, std::fpclassify, std::log,
+    std::log10, std::log2, std::nextafter, std::pow, std::sin, std::sqrt, std::tan;
 
 constexpr Exact pi = std::numbers::pi_v<Exact>;
 constexpr Exact infinity = std::numeric_limits<Exact>::infinity();

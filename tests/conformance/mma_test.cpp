@@ -9,11 +9,11 @@
 namespace crosswarp::conformance {
 namespace {
 
-struct Shape {
+struct TileExtents {
   int m, n, k;
 };
 
-void check_product(Rig& rig, std::string_view types, Shape shape, std::string_view a_layout,
+void check_product(Rig& rig, std::string_view types, TileExtents shape, std::string_view a_layout,
                    std::string_view b_layout, int low, int high) {
   const auto [m, n, step] = shape;
   const std::string name = fmt::format("product<{}, {}, {}, {}, wmma::{}_major, wmma::{}_major>",

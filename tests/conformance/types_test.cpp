@@ -11,10 +11,10 @@
 namespace crosswarp::conformance {
 namespace {
 
-using Wide = std::vector<long long>;
+using Longs = std::vector<long long>;
 
 template <typename T>
-void expect_integer_row(const Rig& rig, const Buffer<T>& row, const Wide& a, const Wide& b) {
+void expect_integer_row(const Rig& rig, const Buffer<T>& row, const Longs& a, const Longs& b) {
   INFO("as ", std::string(name_of(scalar_of<T>())));
   std::vector<T> wanted(row.size());
   for (std::size_t i = 0; i < a.size(); ++i) {
@@ -25,7 +25,7 @@ void expect_integer_row(const Rig& rig, const Buffer<T>& row, const Wide& a, con
 }
 
 template <typename... Integers>
-void check_integers(Rig& rig, const Wide& a, const Wide& b) {
+void check_integers(Rig& rig, const Longs& a, const Longs& b) {
   const auto check = [&](const Buffer<Integers>&... rows) {
     rig.launch(rig.kernel("types.cu", "integers"), {.grid = (a.size() + 63) / 64, .block = 64},
                rig.upload(a), rig.upload(b), rows..., a.size());
@@ -35,9 +35,9 @@ void check_integers(Rig& rig, const Wide& a, const Wide& b) {
 }
 
 DEVICE_TEST("integer arithmetic is exact at every width and sign") {
-  Wide a = random_values<long long>(100, LLONG_MIN, LLONG_MAX, 1);
-  Wide b = random_values<long long>(100, LLONG_MIN, LLONG_MAX, 2);
-  const Wide edges = {0, 1, -1, 127, -128, 32767, -32768, INT_MAX, INT_MIN, LLONG_MAX, LLONG_MIN};
+  Longs a = random_values<long long>(100, LLONG_MIN, LLONG_MAX, 1);
+  Longs b = random_values<long long>(100, LLONG_MIN, LLONG_MAX, 2);
+  const Longs edges = {0, 1, -1, 127, -128, 32767, -32768, INT_MAX, INT_MIN, LLONG_MAX, LLONG_MIN};
   for (const long long left : edges) {
     a.insert(a.end(), edges.size(), left);
     b.insert(b.end(), edges.begin(), edges.end());
@@ -59,7 +59,7 @@ DEVICE_TEST("dividing by zero, or the least integer by -1, harms no other thread
   const auto a = tabulate<int>(64, [](int i) { return i < good ? 1000 * i - 7777 : INT_MIN; });
   const auto b = tabulate<int>(64, [](int i) { return i < good ? i + 1 : -(i % 2); });
   const auto wide_a = tabulate<long long>(64, [&](int i) { return a[i] * (1LL << 32); });
-  const Wide wide_b(b.begin(), b.end());
+  const Longs wide_b(b.begin(), b.end());
   const auto divide = [&](int uniform_a, int uniform_b, int live) {
     const auto narrow = rig.output<int>(4 * 64);
     const auto wide = rig.output<long long>(2 * 64);
@@ -109,7 +109,7 @@ DEVICE_TEST("vector types keep their layout, and alias the scalars in them") {
   std::vector<float> wanted_quads;
   std::vector<float> wanted_triples;
   std::vector<short> wanted_pairs;
-  Wide wanted_wide;
+  Longs wanted_wide;
   for (std::size_t i = 0; i < count; ++i) {
     const float* quad = &quads[4 * i];
     const float* triple = &triples[3 * i];
