@@ -1,5 +1,5 @@
 # The headers that device code sees. This folder is `crosswarp/` to them, and the names that users
-# include are one-line files made from the table below.
+# include are short files made from the table below.
 
 set(include_root ${CMAKE_CURRENT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${include_root})
@@ -8,10 +8,19 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/crosswarp SYMBOLIC)
 file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h)
 list(TRANSFORM device_headers PREPEND crosswarp/)
 
+# Sources often define these as macros, sometimes ahead of their includes.
+set(shield "")
+set(unshield "")
+foreach(name IN ITEMS abs max min)
+  string(APPEND shield "#pragma push_macro(\"${name}\")\n#undef ${name}\n")
+  string(APPEND unshield "#pragma pop_macro(\"${name}\")\n")
+endforeach()
+
 # Makes each name that follows `header` include it.
 macro(crosswarp_provide header)
   foreach(name ${ARGN})
-    file(CONFIGURE OUTPUT ${include_root}/${name} CONTENT "#include <crosswarp/${header}>\n")
+    file(CONFIGURE OUTPUT ${include_root}/${name}
+      CONTENT "${shield}#include <crosswarp/${header}>\n${unshield}")
     list(APPEND device_headers ${name})
   endforeach()
 endmacro()

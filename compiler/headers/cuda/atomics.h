@@ -116,6 +116,26 @@ __CW_DEVICE unsigned short atomicCAS(unsigned short* __address, unsigned short _
       __address, [=](unsigned short __old) { return __old == __expected ? __desired : __old; });
 }
 
+// CUDA has no forms for unsigned long. Sources for NVRTC, which has no stdint.h, define uint64_t as
+// unsigned long long and rely on those forms, but here they get ours.
+#define __CW_OF_UINT64(name)                                                \
+  template <class = void>                                                   \
+  __CW_DEVICE uint64_t name(uint64_t* __address, uint64_t __value) {        \
+    return name(reinterpret_cast<unsigned long long*>(__address), __value); \
+  }
+__CW_OF_UINT64(atomicAdd)
+__CW_OF_UINT64(atomicExch)
+__CW_OF_UINT64(atomicMin)
+__CW_OF_UINT64(atomicMax)
+__CW_OF_UINT64(atomicAnd)
+__CW_OF_UINT64(atomicOr)
+__CW_OF_UINT64(atomicXor)
+#undef __CW_OF_UINT64
+template <class = void>
+__CW_DEVICE uint64_t atomicCAS(uint64_t* __address, uint64_t __expected, uint64_t __desired) {
+  return __cw::compare_and_swap(__address, __expected, __desired);
+}
+
 // The device's scope serves for all: no buffer is shared with the host while a kernel runs.
 #define __CW_SCOPED(name, scope)                                         \
   template <class _Tp, class... _Operands>                               \

@@ -9,17 +9,17 @@ namespace __cw::mma {
 
 template <int _Rows, int _Columns>
 struct Rectangle {
-  static constexpr int height = _Rows * _Columns > 64 ? 2 : 1,
-                       width = _Rows * _Columns / 32 / height;
+  static constexpr int __height = _Rows * _Columns > 64 ? 2 : 1,
+                       __width = _Rows * _Columns / 32 / __height;
 
-  __CW_DEVICE unsigned top() { return __cw_lane_index() / (_Columns / width) * height; }
-  __CW_DEVICE unsigned left() { return __cw_lane_index() % (_Columns / width) * width; }
+  __CW_DEVICE unsigned top() { return __cw_lane_index() / (_Columns / __width) * __height; }
+  __CW_DEVICE unsigned left() { return __cw_lane_index() % (_Columns / __width) * __width; }
 };
 
 template <int _Rows, int _Columns>
 __CW_DEVICE Place sum_place(int __index) {
   using _Own = Rectangle<_Rows, _Columns>;
-  return {_Own::top() + __index / _Own::width, _Own::left() + __index % _Own::width};
+  return {_Own::top() + __index / _Own::__width, _Own::left() + __index % _Own::__width};
 }
 
 template <int _Rows, int _Columns, int _Depth, class _Element>
@@ -27,7 +27,7 @@ struct Tile {
   using _Own = Rectangle<_Rows, _Columns>;
 
   template <bool _IsA>
-  static constexpr int operand_size = (_IsA ? _Own::height : _Own::width) * _Depth;
+  static constexpr int operand_size = (_IsA ? _Own::__height : _Own::__width) * _Depth;
 
   template <bool _IsA>
   __CW_DEVICE Place operand_place(unsigned __index) {
@@ -40,9 +40,9 @@ struct Tile {
 #pragma unroll
     for (int __k = 0; __k < _Depth; ++__k) {
 #pragma unroll
-      for (int __i = 0; __i < _Own::height * _Own::width; ++__i) {
-        add_product(__sums[__i], __a[__i / _Own::width * _Depth + __k],
-                    __b[__i % _Own::width * _Depth + __k]);
+      for (int __i = 0; __i < _Own::__height * _Own::__width; ++__i) {
+        add_product(__sums[__i], __a[__i / _Own::__width * _Depth + __k],
+                    __b[__i % _Own::__width * _Depth + __k]);
       }
     }
   }

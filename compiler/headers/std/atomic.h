@@ -78,6 +78,12 @@ class __atomic_place {
                                                 _Orders... __orders) const {
     return compare_exchange_strong(__expected, __desired, __orders...);
   }
+  __CW_DEVICE_MEMBER void wait(_Tp __old, memory_order __order = memory_order_seq_cst) const {
+    while (__builtin_bit_cast(_Bits, load(__order)) == __builtin_bit_cast(_Bits, __old)) continue;
+  }
+  // A waiting thread polls, so it needs no notice.
+  __CW_DEVICE_MEMBER void notify_one() const {}
+  __CW_DEVICE_MEMBER void notify_all() const {}
   __CW_DEVICE_MEMBER operator _Tp() const { return load(); }
   __CW_DEVICE_MEMBER _Tp operator=(_Tp __desired) const { return store(__desired), __desired; }
 
@@ -121,6 +127,8 @@ struct atomic_ref : __atomic_place<_Tp&, _Scope> {
 namespace std {
 using cuda::atomic, cuda::atomic_ref, cuda::atomic_thread_fence, cuda::memory_order;
 using enum cuda::memory_order;
+using atomic_int = atomic<int>;
+using atomic_uint = atomic<unsigned>;
 }  // namespace std
 
 }  // namespace cuda

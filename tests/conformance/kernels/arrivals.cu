@@ -56,5 +56,6 @@ __global__ void roles(const int* values, int* scanned) {
   }
   cuda::atomic_ref<int, cuda::thread_scope_block> total(scanned[96 + t / 32]);
   cg::inclusive_scan_update(warp, total, 1);
+  total.wait(0);
   scanned[t] = cg::exclusive_scan_update(warp, total, sum);
 }

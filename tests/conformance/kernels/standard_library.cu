@@ -1,10 +1,14 @@
 // The standard library, cuComplex, libcu++'s atomics, and the wider and scoped atomic functions.
+#define max(a, b) ((a) > (b) ? (a) : (b))  // Must not disturb the headers.
 #include <cuComplex.h>
 #include <cuda_pipeline.h>
 #include <math_constants.h>
 
 #include <cuda/atomic>
 #include <cuda/std/limits>
+
+static_assert(max(1, 2.5) == 2.5);
+#undef max
 
 #include "standard_library.cuh"
 
@@ -32,7 +36,7 @@ __global__ void wide_atomics(const long long* values, long long* cells, double* 
   atomicAdd_system(&unsigned_cells[0], v);
   atomicMin(&cells[1], v);
   atomicMax(&unsigned_cells[2], v);
-  atomicXor(&unsigned_cells[3], v);
+  atomicXor(reinterpret_cast<uint64_t*>(&cells[3]), v);
   atomicAdd(&unsigned_cells[4], atomicExch(&unsigned_cells[5], v));
   atomicAdd(sum, v >> 20);
 
