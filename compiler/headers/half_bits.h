@@ -3,11 +3,19 @@
 
 #include <crosswarp/primitives.h>
 
+#ifdef __CROSSWARP_AMD__
+// The GPU's own conversions, in targets/opencl/support/amd.cl.
+__CW_PURE float __cw_float_of_half(ushort __narrow);
+__CW_PURE ushort __cw_half_of_float(float __wide);
+#endif
+
 __CW_COMMON float __cw_widen_half(ushort __narrow) {
 #if __CROSSWARP_PTX__
   float __wide;
   __asm__("cvt.f32.f16 %0, %1;" : "=f"(__wide) : "h"(__narrow));
   return __wide;
+#elif defined(__CROSSWARP_AMD__)
+  return __cw_float_of_half(__narrow);
 #else
   const uint __magnitude = __narrow & 0x7fff;
   const uint __subnormal = __CW_BIT_CAST(uint, (int)__magnitude * 0x1p-24f);
@@ -23,6 +31,8 @@ __CW_COMMON ushort __cw_narrow_half(float __wide) {
   ushort __narrow;
   __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(__narrow) : "f"(__wide));
   return __narrow;
+#elif defined(__CROSSWARP_AMD__)
+  return __wide != __wide ? 0x7fff : __cw_half_of_float(__wide);
 #else
   const uint __bits = __CW_BIT_CAST(uint, __wide), __magnitude = __bits & 0x7fffffff;
   // The last bit of a float near 0.5 is worth that of a subnormal half, so the addition rounds.

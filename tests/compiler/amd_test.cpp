@@ -128,5 +128,22 @@ TEST_CASE("every library kernel fits the registers, and multiplies tiles on the 
   }
 }
 
+TEST_CASE("halves are converted by the GPU's own instructions") {
+  const Toolchain toolchain;
+  if (!toolchain.is_complete) return;
+  const protocol::ParseRequest request{.source = R"(
+    #include <cuda_fp16.h>
+    __global__ void trade(half* narrow, float* wide) {
+      const float old = *narrow;
+      *narrow = *wide, *wide = old;
+    })",
+                                       .target = amd};
+  const Collection kernels({{"trade", build_request(request, {{64, 1, 1}})}});
+  toolchain.compile(kernels, gpus[0], "-O3");
+  const std::string instructions = toolchain.instructions(kernels.names.begin()->first);
+  CHECK(count_of(instructions, "v_cvt_f32_f16") == 1);
+  CHECK(count_of(instructions, "v_cvt_f16_f32") == 1);
+}
+
 }  // namespace
 }  // namespace crosswarp::tests

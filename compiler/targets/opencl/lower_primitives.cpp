@@ -24,7 +24,7 @@ class PrimitiveLowering {
     if (const std::optional<Primitive> primitive = primitive_of(instruction)) {
       lowered = lower(*primitive, llvm::cast<llvm::CallInst>(instruction));
     } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
-      lowered = lower_matrix_operation(*call);
+      lowered = lower_amd_operation(*call);
     } else if (plan_.flavour == OpenclFlavour::nvidia && could_be_fused(instruction)) {
       lowered = call_c(builder_, instruction.getType(), "cw_rounded_product_$T($0, $1)",
                        {instruction.getOperand(0), instruction.getOperand(1)}, Purity::pure);
@@ -93,9 +93,13 @@ class PrimitiveLowering {
     return word("cw_ballot($0, $1, $2)", {votes(), mask, predicate});
   }
 
-  /// The calls of headers/mma/matrix_cores.h.
-  Value* lower_matrix_operation(llvm::CallInst& call) {
+  /// The calls of headers/half_bits.h and headers/mma/matrix_cores.h.
+  Value* lower_amd_operation(llvm::CallInst& call) {
     const llvm::StringRef name = call.getCalledOperand()->getName();
+    if (name == "__cw_float_of_half" || name == "__cw_half_of_float") {
+      return call_c(builder_, call.getType(), name.drop_front(2) + "($0)", call.getArgOperand(0),
+                    Purity::pure);
+    }
     if (name == "__cw_has_matrix_unit") {
       // The lanes of a wave take their steps at different times.
       return plan_.form == Form::stepped ? builder_.getInt32(0) : word("cw_has_matrix_unit()", {});

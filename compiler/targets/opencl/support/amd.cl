@@ -20,6 +20,16 @@ CW_INLINE uint cw_ballot(uint mask, uint predicate) {
   return (uint)(__builtin_amdgcn_ballot_w64(predicate != 0) >> (cw_wave_lane() & 32)) & mask;
 }
 
+typedef ushort __attribute__((may_alias)) cw_half_bits;
+
+CW_INLINE float cw_float_of_half(cw_half_bits bits) { return vload_half(0, (private half*)&bits); }
+
+CW_INLINE ushort cw_half_of_float(float x) {
+  cw_half_bits bits;
+  vstore_half(x, 0, (private half*)&bits);
+  return bits;
+}
+
 CW_INLINE ulong cw_clock(void) { return __builtin_readcyclecounter(); }
 
 CW_INLINE void cw_fence_block(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
