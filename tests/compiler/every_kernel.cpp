@@ -4,8 +4,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <stdexcept>
 
 #include "embedded/library_kernels.hpp"
+#include "kernels/expression/tuning.hpp"
 #include "kernels/gemm/tuning.hpp"
 #include "kernels/histogram/tuning.hpp"
 #include "kernels/reduce/tuning.hpp"
@@ -43,6 +46,7 @@ NamedBuild library_build(const protocol::Target& target, std::string_view family
   request.source = embedded::library_kernels().at(request.name);
   for (const auto& [path, text] : embedded::library_kernels()) request.headers.emplace(path, text);
   request.headers.emplace("condition", "x < a");
+  request.headers.emplace("formula", "float formula(float x, float y) { return add(x, y); }");
   return {request.instance, build_request(request, {{x, y, 1}})};
 }
 
@@ -79,6 +83,10 @@ void add_primitive_builds(const protocol::Target& target, std::vector<NamedBuild
     add("scan", "prefix_sums", fmt::format("{}, true, {}", type, walk(scan)), scan.threads);
     add("scan", "copy_matches", fmt::format("{}, {}", type, walk(select)), select.threads);
   }
+  add("scan", "count_matches",
+      fmt::format("double, {}, {}, {}, true", select.threads, select.rows_for(8),
+                  select.width_for(8)),
+      select.threads);
 
   const auto& sort = kernels::sort_tunings.front();
   const char* const elements[] = {"unsigned, true, char, false", "unsigned, true, unsigned, true",
@@ -100,6 +108,42 @@ void add_primitive_builds(const protocol::Target& target, std::vector<NamedBuild
   const auto& tiles = kernels::transpose_tunings.front();
   add("transpose", "move_tiles",
       fmt::format("float, true, {0}, {0}, {1}", tiles.tile, tiles.threads), tiles.threads);
+}
+
+void add_array_builds(const protocol::Target& target, std::vector<NamedBuild>& builds) {
+  const auto add_formula = [&](const char* name, const char* first,
+                               const kernels::ExpressionTuning& row) {
+    const std::string arguments =
+        fmt::format("{}, Round<{}, {}, {}, true>, const float*, const float*", first, row.threads,
+                    row.loads, row.load_bytes / sizeof(float));
+    builds.push_back(library_build(target, "expression", name, arguments, row.threads));
+  };
+  add_formula("assign_formula", "float", kernels::assign_tunings.front());
+  add_formula("add_up_formula", "float, Term::square", kernels::fused_reduce_tunings.front());
+  add_formula("search_formula", "int, true", kernels::fused_reduce_tunings.front());
+  builds.push_back(
+      library_build(target, "random", "draw_elements", "half, Gaussian<float>, 256, 4", 256));
+  builds.push_back(library_build(target, "random", "draw_rows", "double, double, 256, 32", 256));
+}
+
+/// No GPU's row of a tuning table leads to these.
+constexpr std::string_view kernels_for_cpus[] = {"copy_matches_serial", "count_bins_staged",
+                                                 "gemm_panels",         "gemm_serial",
+                                                 "scatter_direct",      "scatter_staged"};
+
+/// A kernel has the name of its file.
+void require_every_file(const std::vector<NamedBuild>& builds) {
+  for (const auto& [path, text] : embedded::library_kernels()) {
+    if (!path.ends_with(".cu")) continue;
+    const std::string name = std::filesystem::path(path).stem();
+    const auto is_instance = [&](const NamedBuild& build) {
+      return build.name.starts_with(name + "<");
+    };
+    if (std::ranges::count(kernels_for_cpus, name) == 0 &&
+        std::ranges::none_of(builds, is_instance)) {
+      throw std::logic_error(fmt::format("{} needs an instance in {}", path, __FILE__));
+    }
+  }
 }
 
 }  // namespace
@@ -144,6 +188,8 @@ std::vector<NamedBuild> library_builds(const protocol::Target& target) {
   }
   add("gemm", "gemm_combine", "float, half, 8, 32", 256);
   add_primitive_builds(target, builds);
+  add_array_builds(target, builds);
+  require_every_file(builds);
   return builds;
 }
 

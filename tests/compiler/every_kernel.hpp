@@ -17,7 +17,7 @@ struct NamedBuild {
 /// OpenCL C is left out for the OpenCL target, which passes it through.
 std::vector<NamedBuild> conformance_builds(const protocol::Target& target);
 
-/// Every kernel of the library, once for each tuning that it has for GPUs.
+/// Every kernel of the library that a GPU runs, as it is tuned there. Throws if one is left out.
 std::vector<NamedBuild> library_builds(const protocol::Target& target);
 
 }  // namespace crosswarp::tests
