@@ -1,4 +1,7 @@
-// Oclgrind multiplies by pi before it removes the whole turns.
+// Oclgrind ignores -w, and counts its warnings on standard error.
+#pragma clang diagnostic ignored "-Weverything"
+
+// It multiplies by pi before it removes the whole turns.
 #define cw_part_of_turn(x)           \
   ({                                 \
     __auto_type cw_x = (x);          \
