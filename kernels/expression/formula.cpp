@@ -18,8 +18,6 @@ using core::ExpressionNode;
 // OpenCL promises 1024 bytes of arguments. A pointer takes 16 with its offset, and any number 8.
 constexpr std::size_t most_operand_bytes = 896;
 
-constexpr unsigned bit_for(Scalar scalar) { return 1U << static_cast<unsigned>(scalar); }
-
 bool same_elements(const ExpressionNode& first, const ExpressionNode& second) {
   if (first.kind != second.kind || first.type != second.type) return false;
   if (first.kind == ExpressionNode::Kind::array) return first.array == second.array;
@@ -44,14 +42,14 @@ std::size_t element_count(const ExpressionNode& leaf) {
   return leaf.array ? leaf.array->size() : leaf.buffer.size() / size_of(leaf.type);
 }
 
-Formula::Formula(const ExpressionNode& root) : type_(root.type) {
+Formula::Formula(const ExpressionNode& root) : type_(root.type), types_(root.type) {
   const std::size_t result = visit(root);
   fmt::format_to(std::back_inserter(statements_), "  return v{};\n", result);
 }
 
 std::size_t Formula::visit(const ExpressionNode& node) {
   if (const auto known = variables_.find(&node); known != variables_.end()) return known->second;
-  types_ |= bit_for(node.type);
+  types_.add(node.type);
   if (node.kind != ExpressionNode::Kind::function) {
     const std::size_t variable = add_operand(node);
     return variables_[&node] = variable;
@@ -105,7 +103,7 @@ bool Formula::is_aligned(std::size_t width) const {
 void Formula::place(std::string_view operation, const Device& device, std::string_view counted,
                     std::size_t count) {
   const OperandChecks checks(operation, device);
-  if ((types_ & bit_for(Scalar::f64)) != 0) checks.scalar(Scalar::f64);
+  if (types_.has(Scalar::f64)) checks.scalar(Scalar::f64);
   std::size_t ordinal = 0;
   for (Operand& operand : operands_) {
     if (operand.is_number()) continue;
@@ -130,9 +128,20 @@ const Kernel& Formula::kernel(const Device& device, std::string_view name,
   const std::string instance = fmt::format("{}<{}{}>", name, arguments, operand_types_);
   const std::string function =
       fmt::format("{} formula({}) {{\n{}}}\n", device_type(type_), parameters_, statements_);
-  return core::library_kernel(device, instance + function, [&] {
+  return prepared_kernel(device, "expression", name, instance, types_, function, block);
+}
+
+const Kernel& prepared_kernel(const Device& device, std::string_view family, std::string_view name,
+                              const std::string& instance, ScalarSet types,
+                              const std::string& formula, Dim3 block) {
+  return core::library_kernel(device, instance + formula, [&] {
+    // These two headers take longer to parse than all the rest.
+    std::string includes;
+    if (types.has(Scalar::f16)) includes += "#include <cuda_fp16.h>\n";
+    if (types.has(Scalar::bf16)) includes += "#include <cuda_bf16.h>\n";
     const Kernel kernel =
-        embedded_program(device, "expression", name, {{"formula", function}}).kernel(instance);
+        embedded_program(device, family, name, {{"narrow_types", includes}, {"formula", formula}})
+            .kernel(instance);
     kernel.prepare(block);
     return kernel;
   });

@@ -1,7 +1,9 @@
 // Computing the host's formula for a round of elements. An operand is a pointer or a number.
+// The host supplies the headers "narrow_types" and "formula".
 #pragma once
 
 #include "expression/operations.cuh"
+#include "narrow_types"
 #include "reduce/chunk.cuh"
 
 namespace operations {

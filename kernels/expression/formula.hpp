@@ -16,6 +16,24 @@ namespace crosswarp::kernels {
 /// "unsigned char", "long long", "half".
 std::string_view device_type(Scalar scalar);
 
+class ScalarSet {
+ public:
+  explicit ScalarSet(Scalar first) { add(first); }
+
+  void add(Scalar scalar) { bits_ |= 1U << static_cast<unsigned>(scalar); }
+  bool has(Scalar scalar) const { return (bits_ >> static_cast<unsigned>(scalar) & 1) != 0; }
+
+ private:
+  unsigned bits_ = 0;
+};
+
+/// An instance of the kernel in `family`/`name`.cu, whose header "narrow_types" declares those of
+/// `types`. It is compiled for `block` already, so that a launch cannot fail on that once an array
+/// has been given up for overwriting.
+const Kernel& prepared_kernel(const Device& device, std::string_view family, std::string_view name,
+                              const std::string& instance, ScalarSet types,
+                              const std::string& formula, Dim3 block);
+
 /// It refers to the expression, which must outlive it. A part that the expression has several times
 /// is computed once, and a buffer is read once.
 class Formula {
@@ -56,7 +74,7 @@ class Formula {
   std::unordered_map<const core::ExpressionNode*, std::size_t> variables_;
   std::string parameters_, statements_, operand_types_;
   std::size_t next_variable_ = 0;
-  unsigned types_ = 0;  // A bit for each Scalar that occurs.
+  ScalarSet types_;
 };
 
 /// The number of elements of a buffer's or an array's node.

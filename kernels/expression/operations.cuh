@@ -2,9 +2,6 @@
 // device, also where C++ leaves it undefined.
 #pragma once
 
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-
 #include <limits>
 #include <type_traits>
 

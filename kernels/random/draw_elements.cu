@@ -1,7 +1,5 @@
 // Fills in which each element depends on one block of the generator, and so only on its index.
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-
+#include "narrow_types"  // From the host.
 #include "random/philox.cuh"
 
 // A distribution has the types of its draws and of its three parameters, and turns draws to values.

@@ -1,7 +1,5 @@
 // Rows of positive random numbers that add up to one.
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-
+#include "narrow_types"  // From the host.
 #include "random/philox.cuh"
 #include "sums.cuh"
 

@@ -69,11 +69,9 @@ class RandomFill {
   const std::size_t count;
 
  private:
-  /// Compiles before `acquire`, so that a failure leaves an array as it was.
   const Kernel& prepared(std::string_view name, std::string_view arguments) const {
-    const Kernel& kernel = embedded_kernel(queue_.device(), "random", name, arguments);
-    kernel.prepare(threads_);
-    return kernel;
+    return prepared_kernel(queue_.device(), "random", name, fmt::format("{}<{}>", name, arguments),
+                           ScalarSet(type), "", threads_);
   }
 
   Buffer<std::byte> acquire() const {

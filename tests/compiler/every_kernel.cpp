@@ -46,7 +46,9 @@ NamedBuild library_build(const protocol::Target& target, std::string_view family
   request.source = embedded::library_kernels().at(request.name);
   for (const auto& [path, text] : embedded::library_kernels()) request.headers.emplace(path, text);
   request.headers.emplace("condition", "x < a");
-  request.headers.emplace("formula", "float formula(float x, float y) { return add(x, y); }");
+  request.headers.emplace("narrow_types", "#include <cuda_fp16.h>");
+  request.headers.emplace(
+      "formula", "float formula(float a, float x, half y) { return a * exp(x) + float(y); }");
   return {request.instance, build_request(request, {{x, y, 1}})};
 }
 
@@ -114,8 +116,8 @@ void add_array_builds(const protocol::Target& target, std::vector<NamedBuild>& b
   const auto add_formula = [&](const char* name, const char* first,
                                const kernels::ExpressionTuning& row) {
     const std::string arguments =
-        fmt::format("{}, Round<{}, {}, {}, true>, const float*, const float*", first, row.threads,
-                    row.loads, row.load_bytes / sizeof(float));
+        fmt::format("{}, Round<{}, {}, {}, true>, float, const float*, const half*", first,
+                    row.threads, row.loads, row.load_bytes / sizeof(float));
     builds.push_back(library_build(target, "expression", name, arguments, row.threads));
   };
   add_formula("assign_formula", "float", kernels::assign_tunings.front());
