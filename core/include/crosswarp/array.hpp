@@ -85,9 +85,13 @@ class Array : public AnyArray {
   std::span<T> mutable_host() const { return typed(host_bytes(true)); }
 
   /// The elements, for work on this queue.
-  Buffer<const T> on(const Queue& queue) const { return device_bytes(queue, false).as<T>(); }
+  Buffer<const T> on(const Queue& queue) const {
+    return device_bytes(queue, false).template as<T>();
+  }
   /// The same, and makes every other copy stale.
-  Buffer<T> mutable_on(const Queue& queue) const { return device_bytes(queue, true).as<T>(); }
+  Buffer<T> mutable_on(const Queue& queue) const {
+    return device_bytes(queue, true).template as<T>();
+  }
 
  private:
   static std::span<T> typed(std::span<std::byte> bytes) {
