@@ -90,12 +90,21 @@ class CudaQueue final : public Queue {
     const auto shared_bytes =
         static_cast<unsigned>(kernel.undeclared_shared_bytes + launch.shared_bytes);
 
+    const auto enqueue = [&] {
+      return driver_.launch(kernel.function, launch.grid.x, launch.grid.y, launch.grid.z,
+                            launch.block.x, launch.block.y, launch.block.z, shared_bytes, stream_,
+                            arguments_.data(), nullptr);
+    };
+    // Binding the context costs a tenth of a launch, and the driver can take it from the stream.
+    // One that will not has queued nothing.
+    if (launches_unbound_ && kernel.mirrors.empty()) {
+      if (enqueue() == CUDA_SUCCESS) return;
+      launches_unbound_ = false;
+    }
+
     const ContextScope scope(context_);
     for (const auto& mirror : kernel.mirrors) copy_range(mirror.home, mirror.copy, mirror.bytes);
-    check(driver_.launch(kernel.function, launch.grid.x, launch.grid.y, launch.grid.z,
-                         launch.block.x, launch.block.y, launch.block.z, shared_bytes, stream_,
-                         arguments_.data(), nullptr),
-          "launch the kernel");
+    check(enqueue(), "launch the kernel");
     for (const auto& mirror : kernel.mirrors) {
       if (mirror.writable) copy_range(mirror.copy, mirror.home, mirror.bytes);
     }
@@ -193,6 +202,9 @@ class CudaQueue final : public Queue {
   CUcontext context_;
   CUstream stream_ = nullptr;
   bool owned_ = false;
+  /// Never on a default stream, which is that of whatever context is bound.
+  bool launches_unbound_ = owned_ || (stream_ != nullptr && stream_ != CU_STREAM_LEGACY &&
+                                      stream_ != CU_STREAM_PER_THREAD);
   std::optional<Blas> blas_;
   std::vector<void*> arguments_;  ///< Kept between launches, to spare them an allocation.
 };
