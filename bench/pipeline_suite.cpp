@@ -55,14 +55,15 @@ class Streaming {
       rounds_ = std::max(1, static_cast<int>(rounds_ * share * upload / time_kernel()));
     }
     const double kernel = time_kernel();
-    const double host = !host_copies ? 0 : time_stage([&](const Slot& slot) {
-      std::ranges::copy(data_, slot.pinned.begin());
-      std::ranges::copy(slot.pinned, results_.begin());
-    });
 
-    std::vector<double> times(5);
+    std::vector<double> times;
+    std::vector<double> host_times;
     right_ = true;
-    for (double& time : times) time = wall_milliseconds([&] { stream(host_copies); }) / batches;
+    for (int round = 0; round < (host_copies ? 3 : 7); ++round) {
+      times.push_back(wall_milliseconds([&] { host_times.push_back(stream(host_copies)); }) /
+                      batches);
+    }
+    const double host = median(host_times);
     for (std::size_t i = 1; host_copies && i + 1 < size_; i += 997) {
       right_ = right_ && results_[i] == churned(data_[i], rounds_);
     }
@@ -105,23 +106,28 @@ class Streaming {
     return median(times);
   }
 
-  void stream(bool host_copies) {
+  /// Gives the host's own time for a batch. It is taken here, where the data comes from the device.
+  double stream(bool host_copies) {
+    double host = 0;
     unsigned produced = 0;
     unsigned consumed = 0;
     pipeline_.run(
         [&](std::span<unsigned> batch) -> std::size_t {
           if (produced == batches) return 0;
-          if (host_copies) std::ranges::copy(data_, batch.begin());
+          if (host_copies)
+            host += wall_milliseconds([&] { std::ranges::copy(data_, batch.begin()); });
           batch.front() = batch.back() = ++produced;
           return batch.size();
         },
         [&](const Queue& queue, const auto& in, const auto& out) { compute(queue, in, out); },
         [&](std::span<const unsigned> batch) {
-          if (host_copies) std::ranges::copy(batch, results_.begin());
+          if (host_copies)
+            host += wall_milliseconds([&] { std::ranges::copy(batch, results_.begin()); });
           const unsigned wanted = churned(++consumed, rounds_);
           right_ = right_ && batch.front() == wanted && batch.back() == wanted;
         });
     right_ = right_ && consumed == batches;
+    return host / batches;
   }
 
   Queue queue_;
