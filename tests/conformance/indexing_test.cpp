@@ -110,5 +110,15 @@ DEVICE_TEST("an index wraps around in the middle of a warp") {
   rig.expect(rows, wanted);
 }
 
+DEVICE_TEST("a loop whose condition looks a run ahead covers the whole runs, and no more") {
+  const auto values = random_values<int>(100, -999, 999);
+  int sum = 0;
+  for (int i = 0; i < 96; ++i) sum += std::abs(values[i]);
+  const auto total = rig.output<int>(2);
+  rig.launch(rig.kernel("indexing.cu", "sum_whole_runs"), {.grid = 1, .block = 1},
+             rig.upload(values), values.size(), total);
+  rig.expect(total, {sum, 96});
+}
+
 }  // namespace
 }  // namespace crosswarp::conformance

@@ -8,6 +8,7 @@ target_sources(crosswarp_compiler PRIVATE
   legalise.cpp
   lower_atomics.cpp
   lower_primitives.cpp
+  own_counters.cpp
   patterns.cpp
   place_pointers.cpp
   predicate.cpp

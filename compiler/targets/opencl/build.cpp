@@ -4,11 +4,13 @@
 #include "compiler/failure.hpp"
 #include "compiler/passes/link_math.hpp"
 #include "compiler/passes/run_passes.hpp"
+#include "compiler/targets/opencl/flavour.hpp"
 #include "compiler/targets/opencl/form.hpp"
 #include "compiler/targets/opencl/kernel_text.hpp"
 #include "compiler/targets/opencl/legalise.hpp"
 #include "compiler/targets/opencl/lower_atomics.hpp"
 #include "compiler/targets/opencl/lower_primitives.hpp"
+#include "compiler/targets/opencl/own_counters.hpp"
 #include "compiler/targets/opencl/place_pointers.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -22,6 +24,7 @@ protocol::KernelCode build_for_opencl(const PortableKernel& kernel,
 
   if (!has_vendor_math(target)) link_loose_math(*function.getParent());
   opencl::legalise(function, target);
+  if (!opencl::is_gpu(target.flavour)) opencl::own_counters(function);
   const opencl::ChosenForm chosen = opencl::apply_form(function, target.flavour);
   const opencl::KernelPlan plan{target.flavour, chosen.form, *request.block};
   opencl::lower_primitives(function, plan);

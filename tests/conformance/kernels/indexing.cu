@@ -66,3 +66,16 @@ __global__ void wrapping_indices(const int* table, int* rows, unsigned near_the_
   rows[4 * count + i] = table[(near_the_top + i) % 200];
   rows[5 * count + ((i + 13) & (count - 1))] = i;
 }
+
+// The optimiser counts `next + 16`, and takes `next` from the round before.
+__global__ void sum_whole_runs(const int* values, long long count, int* total) {
+  int sum = 0;
+  long long next = 0;
+#pragma unroll 1
+  for (; next + 16 <= count; next += 16) {
+#pragma unroll
+    for (int i = 0; i < 16; ++i) sum += abs(values[next + i]);
+  }
+  total[0] = sum;
+  total[1] = next;
+}
