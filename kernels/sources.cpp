@@ -13,8 +13,10 @@ Program embedded_program(const Device& device, std::string_view family, std::str
   const auto& sources = embedded::kernel_sources();
   const std::string path = std::string(family) + "/" + std::string(name) + ".cu";
   // The folder does not exist, so no file on disk can stand in for a header.
-  CompileOptions options{
-      .headers = std::move(headers), .name = "/<crosswarp>/" + path, .dialect = Dialect::cuda};
+  CompileOptions options{.headers = std::move(headers),
+                         .name = "/<crosswarp>/" + path,
+                         .dialect = Dialect::cuda,
+                         .compiler = Compiler::crosswarp};
   for (const auto& [header, text] : sources) {
     if (header.ends_with(".cuh")) options.headers.emplace(header, text);
   }
