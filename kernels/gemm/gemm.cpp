@@ -43,15 +43,20 @@ void check(const Device& device, const Product& product) {
   checks.input("B", product.b, "C", product.c);
 }
 
+bool has_layouts(const Product& product, Layouts layouts) {
+  if (layouts == Layouts::any) return true;
+  if (!rows_are_aligned(product.a, 16) || !rows_are_aligned(product.b, 16)) return false;
+  return layouts == Layouts::aligned ||
+         (!product.a.layout.transposed && product.b.layout.transposed);
+}
+
 bool takes_vendor(const Device& device, const Product& product, Provider provider) {
   if (provider == Provider::shared) return false;
   const core::VendorBlas& blas = core::vendor_blas(device);
   if (provider == Provider::automatic) {
     return std::ranges::any_of(faster_vendors, [&](const FasterVendor& row) {
       return row.library == blas.name && row.scalar == product.input &&
-             row.device == class_of(device) &&
-             (!row.needs_alignment ||
-              (rows_are_aligned(product.a, 16) && rows_are_aligned(product.b, 16)));
+             row.device == class_of(device) && has_layouts(product, row.layouts);
     });
   }
   if (blas.name.empty()) {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -134,15 +135,25 @@ inline constexpr auto gemm_tilings = std::to_array<GemmTiling>({
     {DeviceClass::scalar_cpu, Scalar::f64, "gemm_serial", "24, 128, 8, 4", 1, 24, 128, 24},
 
     // gemm_panels' arguments: tile rows and columns, panel depth, and a patch's rows and columns.
-    // 16 threads of an Intel Xeon with AVX-512, 2048 cubed.
-    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "264, 256, 256, 12, 32", 32, 264, 256, 57, 0, 64},
-    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "264, 256, 256, 12, 16", 32, 264, 256, 28, 0, 64},
-    // One core of an AMD Zen 3, with AVX2, 2048 cubed.
+    // An Intel Xeon with AVX-512, 2048 cubed: 2 threads for floats, and 16 for doubles.
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "516, 512, 256, 12, 32", 32, 516, 512, 93, 0, 64},
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "264, 256, 256, 12, 32", 32, 264, 256, 77, 0, 64},
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "132, 128, 256, 12, 32", 32, 132, 128, 73, 0, 64},
+    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "264, 256, 256, 12, 16", 32, 264, 256, 30, 0, 64},
+    // One core of an AMD Zen 3, with AVX2: 2048 cubed for floats, and 1024 for doubles.
     {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "516, 512, 128, 6, 16", 32, 516, 512, 89},
-    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "258, 256, 256, 6, 16", 32, 258, 256, 81},
-    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "264, 256, 128, 4, 8", 32, 264, 256, 41},
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "258, 256, 256, 6, 16", 32, 258, 256, 87},
+    {DeviceClass::vector_cpu, Scalar::f32, "gemm_panels", "132, 128, 256, 6, 16", 32, 132, 128, 79},
+    {DeviceClass::vector_cpu, Scalar::f64, "gemm_panels", "264, 256, 128, 4, 8", 32, 264, 256, 39},
 });
 // clang-format on
+
+/// The layouts of A and B for which a vendor's library is the faster.
+enum class Layouts : std::uint8_t {
+  any,
+  aligned,         ///< Each stored row starts and ends on 16 bytes.
+  aligned_along_k  ///< And only B is transposed.
+};
 
 /// The kinds of device on which a vendor's library measured faster than the shared kernels.
 /// Provider::automatic takes it there, and the shared kernels everywhere else.
@@ -150,20 +161,27 @@ struct FasterVendor {
   DeviceClass device;
   Scalar scalar;
   std::string_view library;
-  /// Whether it is faster only if each stored row of A and B starts and ends on 16 bytes.
-  bool needs_alignment = false;
+  Layouts layouts = Layouts::any;
 };
 
+// The vendor's rate comes first. CLBlast has no row: in TFLOP/s, 29 against 50 on an NVIDIA H200,
+// and in GFLOP/s, 7 against 59 on a core through PoCL.
 inline constexpr auto faster_vendors = std::to_array<FasterVendor>({
-    // NVIDIA H200, TFLOP/s at 4097 cubed: 44.2 against 42.1. At 4096, 51.4 against 52.7.
+    // NVIDIA H200, TFLOP/s. At 1024 cubed 38 against 35, at 4096 51 against 52, and at 4097 44
+    // against 42. With TF32, 395 against 138.
     {DeviceClass::gpu, Scalar::f32, "cuBLAS"},
-    // At 4096 cubed: 63.1 against 46.8.
+    // At 4096 cubed, 63 against 46.
     {DeviceClass::gpu, Scalar::f64, "cuBLAS"},
-    // At 4096 cubed: 720 against 677. At 4097, 134 against 159. With bytes, 127 against 687.
-    {DeviceClass::gpu, Scalar::f16, "cuBLAS", true},
-    {DeviceClass::gpu, Scalar::bf16, "cuBLAS", true},
+    // At 4096 cubed 772 against 741, but at 4097 129 against 387.
+    {DeviceClass::gpu, Scalar::f16, "cuBLAS", Layouts::aligned},
+    {DeviceClass::gpu, Scalar::bf16, "cuBLAS", Layouts::aligned},
+    // At 4096 cubed 1516 against 1316, but if B is not transposed 127 against 1058.
+    {DeviceClass::gpu, Scalar::i8, "cuBLAS", Layouts::aligned_along_k},
+    // 16 threads of an Intel Xeon, GFLOP/s. At 1024 cubed 775 against 643, and at 2048 959 against
+    // 938. Doubles are level at 2048.
     {DeviceClass::vector_cpu, Scalar::f32, "OpenBLAS"},
     {DeviceClass::vector_cpu, Scalar::f64, "OpenBLAS"},
+    // The same library, against one thread at a time.
     {DeviceClass::scalar_cpu, Scalar::f32, "OpenBLAS"},
     {DeviceClass::scalar_cpu, Scalar::f64, "OpenBLAS"},
 });

@@ -7,6 +7,9 @@
 #include <future>
 #include <latch>
 #include <limits>
+#include <memory>
+#include <semaphore>
+#include <thread>
 
 #include "kernels/gemm/tuning.hpp"
 #include "kernels/sources.hpp"
@@ -283,7 +286,9 @@ DEVICE_TEST("gemm rounds a 16-bit C once, after summing and scaling in float") {
 DEVICE_TEST("gemm of bytes is exact over their whole range, and wraps around") {
   // Unlike cuBLAS, the automatic choice takes rows that start anywhere.
   check_cases<std::int8_t, std::int32_t>(rig, {Provider::automatic},
-                                         {{37, 45, 70, ragged, ragged, ragged, 2, 2, -3}});
+                                         {{37, 45, 70, ragged, ragged, ragged, 2, 2, -3},
+                                          {37, 45, 80, {}, transposed, ragged, 2, 1'000'003, -3},
+                                          {48, 64, 80, {}, transposed, {}, 1, 1'000'003, -3}});
   constexpr std::size_t k = 256;
   const auto a = tabulate<std::int8_t>(4 * k, [](int i) { return i * 7; });
   const auto b = tabulate<std::int8_t>(k * 4, [](int i) { return i / 4 * 7 + i % 4; });
@@ -336,9 +341,12 @@ DEVICE_TEST("gemm keeps 11 bits or more of each float if TF32 is allowed") {
   }
 }
 
-/// Launches a row's kernel as the table describes it, on a tile and a bit each way.
+using Check = std::function<void()>;
+
+/// Compiles a row's kernel. The check launches it as the table describes it, on a tile and a bit
+/// each way.
 template <typename In, typename Out = In>
-void check_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
+Check prepare_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
   const bool aligned = row.alignment != 0 && (variant & 4) == 0;
   const auto storage = [&](bool flipped) { return Storage{flipped, aligned ? 16u : 3u}; };
   const std::size_t bit = aligned ? 16 : 13;
@@ -358,31 +366,36 @@ void check_row(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
       fmt::format("{}<{}>", row.kernel,
                   kernels::arguments_of(row, scalar_of<In>(), scalar_of<Out>(), test.a.transposed,
                                         test.b.transposed, aligned, aligned));
-  INFO(name);
   const Kernel kernel = kernels::embedded_program(rig.device, "gemm", row.kernel).kernel(name);
-  if (!can_run(rig, kernel, row.block)) return;
-  const auto tiles = [](std::size_t extent, std::size_t tile) {
-    return (extent + tile - 1) / tile;
-  };
-  const std::size_t blocks = tiles(test.m, row.tile_m) * tiles(test.n, row.tile_n) * test.batch;
-  for (const double beta : {0, -1}) {
-    test.beta = beta;
-    check_product<In, Out>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
-      rig.launch(kernel, {.grid = blocks, .block = row.block}, 0, test.m, test.n, test.k, 0,
-                 test.alpha, a.buffer(), a.layout().ld, a.layout().stride, b.buffer(),
-                 b.layout().ld, b.layout().stride, test.beta, c.buffer(), c.layout().ld,
-                 c.layout().stride);
-    });
+  const std::size_t blocks =
+      ((test.m - 1) / row.tile_m + 1) * ((test.n - 1) / row.tile_n + 1) * test.batch;
+  try {
+    kernel.prepare(row.block);
+  } catch (const Error& error) {
+    // The check meets this again, on the thread that may count a skip.
+    if (error.code() != ErrorCode::limit_exceeded) throw;
   }
+  return [=, &rig]() mutable {
+    INFO(name);
+    if (!can_run(rig, kernel, row.block)) return;
+    for (const double beta : {0, -1}) {
+      test.beta = beta;
+      check_product<In, Out>(rig, test, [&](const auto& a, const auto& b, const auto& c) {
+        rig.launch(kernel, {.grid = blocks, .block = row.block}, 0, test.m, test.n, test.k, 0,
+                   test.alpha, a.buffer(), a.layout().ld, a.layout().stride, b.buffer(),
+                   b.layout().ld, b.layout().stride, test.beta, c.buffer(), c.layout().ld,
+                   c.layout().stride);
+      });
+    }
+  };
 }
 
-void check_row_of_any_type(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
-  if (row.scalar == Scalar::f32) return check_row<float>(rig, row, variant);
-  if (row.scalar == Scalar::i8) return check_row<std::int8_t, std::int32_t>(rig, row, variant);
-  if (row.scalar == Scalar::f16 && (variant & 4) != 0)
-    return check_row<Half, float>(rig, row, variant);
-  if (row.scalar == Scalar::f16) return check_row<BFloat16>(rig, row, variant);
-  if (rig.has(rig.device.capabilities().fp64, "fp64")) check_row<double>(rig, row, variant);
+Check prepare_row_of_any_type(Rig& rig, const kernels::GemmTiling& row, std::size_t variant) {
+  if (row.scalar == Scalar::f32) return prepare_row<float>(rig, row, variant);
+  if (row.scalar == Scalar::f64) return prepare_row<double>(rig, row, variant);
+  if (row.scalar == Scalar::i8) return prepare_row<std::int8_t, std::int32_t>(rig, row, variant);
+  if ((variant & 4) != 0) return prepare_row<Half, float>(rig, row, variant);
+  return prepare_row<BFloat16>(rig, row, variant);
 }
 
 /// `cpu` runs all rows, so that a machine without a GPU does. Other devices compile more slowly:
@@ -399,17 +412,31 @@ bool is_rows_turn(const Rig& rig, const kernels::GemmTiling& row) {
 }
 
 DEVICE_TEST("the rows of the GEMM table are right, whichever device they are tuned for") {
+  // Compiling takes nearly all of the time, so several rows do it at once.
+  std::counting_semaphore compilers(std::clamp(std::thread::hardware_concurrency(), 1U, 6U));
+  std::vector<std::future<Check>> checks;
+  const auto add = [&](const kernels::GemmTiling& row, std::size_t variant) {
+    checks.push_back(std::async(std::launch::async, [&, row, variant] {
+      compilers.acquire();
+      const std::shared_ptr<void> release(nullptr, [&](void*) { compilers.release(); });
+      return prepare_row_of_any_type(rig, row, variant);
+    }));
+  };
+
   // The rows take turns at the eight combinations of transposes and alignment.
   std::size_t turn = 0;
   for (const kernels::GemmTiling& row : kernels::gemm_tilings) {
     if (!is_rows_turn(rig, row)) continue;
-    if (!rig.has(kernels::can_run(rig.device, row), "what a row needs")) continue;
+    const bool has_type = row.scalar != Scalar::f64 || rig.device.capabilities().fp64;
+    if (!rig.has(has_type && kernels::can_run(rig.device, row), "what a row needs")) continue;
     const std::size_t variant = turn++ * 3 % 8;
-    check_row_of_any_type(rig, row, variant);
+    add(row, variant);
     // Matrix units load each layout in a way of its own.
-    if (!row.uses_matrix_units() || rig.device.info().kind != DeviceKind::gpu) continue;
-    check_row_of_any_type(rig, row, (variant ^ 3) & 3);
+    if (row.uses_matrix_units() && rig.device.info().kind == DeviceKind::gpu) {
+      add(row, (variant ^ 3) & 3);
+    }
   }
+  for (std::future<Check>& check : checks) check.get()();
 }
 
 }  // namespace
