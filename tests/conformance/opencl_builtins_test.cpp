@@ -94,6 +94,12 @@ DEVICE_TEST("geometric and native functions work on packed triples") {
   rig.expect(results, wanted, {.relative = 1e-3, .absolute = 1e-6});
 }
 
+DEVICE_TEST("constant tables keep the padding of their triples") {
+  const auto rows = rig.output<int>(24);
+  rig.launch(rig.kernel("opencl_builtins.cl", "tables"), {1, 3}, rows);
+  rig.expect(rows, {1, 4, 6, 8, 1, 2, 3, 0, 0, 0, 0, 0, 4, 5, 6, 0, 9, 12, 14, 16, 7, 8, 9, 0});
+}
+
 DEVICE_TEST("asynchronous copies and atomics serve a work-group") {
   const auto values = random_values<int>(600, -1000, 1000);
   const auto copies = rig.output<int>(300);

@@ -1,2 +1,3 @@
 target_sources(crosswarp_compiler PRIVATE
-                   architecture.cpp expand_wide_integers.cpp lower_to_nvvm.cpp ptx_target.cpp)
+                   architecture.cpp expand_wide_integers.cpp lower_to_nvvm.cpp pad_triples.cpp
+                   ptx_target.cpp)

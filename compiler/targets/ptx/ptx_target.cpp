@@ -9,6 +9,7 @@
 #include <llvm/Support/CommandLine.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/annotations.hpp"
 #include "compiler/passes/globals.hpp"
 #include "compiler/passes/link_math.hpp"
 #include "compiler/passes/machine_code.hpp"
@@ -17,6 +18,7 @@
 #include "compiler/targets/ptx/architecture.hpp"
 #include "compiler/targets/ptx/expand_wide_integers.hpp"
 #include "compiler/targets/ptx/lower_to_nvvm.hpp"
+#include "compiler/targets/ptx/pad_triples.hpp"
 #include "compiler/targets/targets.hpp"
 #include "embedded/math_libraries.hpp"
 
@@ -181,8 +183,11 @@ protocol::KernelCode build_for_ptx(const PortableKernel& kernel,
   if (!request.debug) llvm::StripDebugInfo(module);
   verify(module, "lowering to NVVM");
 
+  // A thread has no vector unit, and arithmetic on packed pairs of shorts can come out wrong.
+  if (is_opencl_c(module)) run_passes(module, "function(scalarizer)");
   optimise(module, *machine);
   mark_read_only_loads(kernel.function);
+  pad_triples(module);
   // Lets the PTX of several kernels be joined into one module.
   for (llvm::GlobalVariable& global : module.globals()) {
     if (!global.isDeclaration()) global.setName(code.entry + "_data");

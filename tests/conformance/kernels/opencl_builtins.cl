@@ -63,3 +63,21 @@ __kernel void gather_and_count(__global const int* values, __global int* copies,
   event_t left = async_work_group_copy(copies + 100 * get_group_id(0), staged, 100, 0);
   wait_group_events(1, &left);
 }
+
+typedef struct {
+  char material;
+  float3 centre;
+  uchar3 colour;
+  short radius;
+} Ball;
+
+__constant Ball balls[3] = {{1, {2, 3, 4}, {5, 6, 7}, 8}, {0}, {9, {10, 11, 12}, {13, 14, 15}, 16}};
+__constant int3 steps[3] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}};
+
+// A vector of three takes the room of four.
+__kernel void tables(__global int4* rows) {
+  const int i = get_global_id(0);
+  const Ball ball = balls[i];
+  rows[2 * i] = (int4)(ball.material, ball.centre.z, ball.colour.y, ball.radius);
+  rows[2 * i + 1] = (int4)(steps[i], 0);
+}

@@ -37,6 +37,7 @@
   ROW(mul24(i >> 8, j >> 8), std::int64_t(i >> 8) * (j >> 8)) \
   ROW(clz(a) + 100 * popcount(b), std::countl_zero(a) + 100 * std::popcount(b)) \
   ROW(rotate(a, b), std::rotl(a, int(b % 32))) \
+  ROW(convert_int4(rotate(convert_short4(i), convert_short4(j))), std::int16_t(std::rotl(std::uint16_t(a), int(b % 16)))) \
   ROW(clamp(i, -1000, 1 << 20), std::clamp(i, -1000, 1 << 20)) \
   ROW(select(a, b, i < j), i < j ? b : a) \
   ROW(shuffle(shuffle2(i, j, (uint4)(7, 6, 5, 4)), (uint4)(3, 2, 1, 0)), j) \
