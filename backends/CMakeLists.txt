@@ -1,5 +1,5 @@
 target_sources(crosswarp_internal PRIVATE device_options.cpp registry.cpp)
 
-foreach(backend IN ITEMS cpu cuda opencl)
+foreach(backend IN ITEMS check cpu cuda opencl)
   add_subdirectory(${backend})
 endforeach()

@@ -11,9 +11,10 @@ void check_option_names(std::string_view backend, const Options& options,
                         std::initializer_list<std::string_view> known) {
   for (const auto& [name, value] : options) {
     if (std::ranges::find(known, name) != known.end()) continue;
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} devices have no option '{}'; they have: {}", backend, name,
-                            fmt::join(known, ", ")));
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format("{} devices have no option '{}'; they have: {}", backend, name,
+                    known.size() == 0 ? "none" : fmt::format("{}", fmt::join(known, ", "))));
   }
 }
 

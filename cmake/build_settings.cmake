@@ -19,6 +19,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports overlaps in std::string's own concatenation (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+  # GCC takes each source of a unity build for a header, in which local types would be a mistake.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(CROSSWARP_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

@@ -91,12 +91,16 @@ CheckedArgument as_pointer(const ArgumentSlot& slot, const Fields& argument) {
     const AnyBuffer memory = array->reserve(Access::handle(const_cast<DeviceState&>(*slot.device)));
     return {.kind = CheckedArgument::Kind::pointer,
             .allocation = Access::allocation(memory),
-            .array = array};
+            .array = array,
+            .extent = memory.size_bytes()};
   }
   auto* allocation = static_cast<Allocation*>(const_cast<void*>(argument.object));
   if (allocation == nullptr) return {.kind = CheckedArgument::Kind::pointer};
   check_device(slot, argument, *allocation);
-  return {.kind = CheckedArgument::Kind::pointer, .word = argument.word, .allocation = allocation};
+  return {.kind = CheckedArgument::Kind::pointer,
+          .word = argument.word,
+          .allocation = allocation,
+          .extent = argument.extent};
 }
 
 CheckedArgument as_value(const Fields& argument) {
@@ -208,7 +212,8 @@ Argument::Argument(const AnyBuffer& buffer, Scalar scalar, std::size_t element_s
               read_only,
               element_size,
               buffer.native_offset(),
-              core::Access::allocation(buffer)} {}
+              core::Access::allocation(buffer),
+              buffer.size_bytes()} {}
 
 Argument::Argument(const Texture& texture)
     : fields_{.kind = Kind::texture, .object = &core::Access::state(texture, "texture")} {}

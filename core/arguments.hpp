@@ -21,7 +21,8 @@ struct CheckedArgument {
   std::size_t size = 0;         ///< Of a value, or of local memory.
   Allocation* allocation = nullptr;
   const TextureState* texture = nullptr;
-  ArrayState* array = nullptr;  ///< Whose memory `allocation` is. It has not been acquired.
+  ArrayState* array = nullptr;    ///< Whose memory `allocation` is. It has not been acquired.
+  std::size_t extent = SIZE_MAX;  ///< As backend::Argument has it.
 };
 
 /// Where an argument is going, for messages.

@@ -39,6 +39,9 @@ class Object {
 
 /// Device memory, or pinned host memory.
 struct Memory : Object {
+  /// The pool is about to hand it out as a buffer of so many bytes.
+  virtual void renew(std::size_t /*bytes*/) {}
+
   void* native = nullptr;     ///< The device pointer or cl_mem; the host pointer if pinned.
   std::uint64_t address = 0;  ///< As device code sees it; zero if it has none.
 };
@@ -93,6 +96,8 @@ struct Argument {
   const void* bytes;
   std::size_t size;  ///< Of `bytes`, or of the local memory, which is never zero.
   Place place;       ///< A pointer's target. Its memory is null for a null pointer.
+  /// The bytes that a pointer, or an offset into dynamic shared memory, may reach, if core knows.
+  std::size_t extent = SIZE_MAX;
 };
 
 struct Launch {
@@ -247,6 +252,8 @@ struct Backend {
   std::unique_ptr<Device> (*open)(std::size_t index, const Options& options);
   /// Opens a device on the application's own context. May be null.
   std::unique_ptr<Device> (*borrow)(NativeDevice native);
+  /// If not, its devices are opened only by their name.
+  bool is_listed = true;
 };
 
 /// All backends, in order of preference.

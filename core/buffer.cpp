@@ -51,6 +51,7 @@ AnyBuffer allocate_buffer(DeviceState& device, std::size_t count, std::size_t el
                           const Timeline* sole_user) {
   const std::size_t bytes = bytes_for(count, element_size);
   auto block = device.guarded([&] { return device.pool().allocate(bytes, sole_user); });
+  block.memory->renew(bytes);
   return Access::buffer(std::make_shared<Allocation>(device, std::move(block)), bytes);
 }
 

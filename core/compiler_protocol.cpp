@@ -24,7 +24,7 @@ concept Is = std::is_same_v<std::remove_const_t<T>, Wanted>;
     return std::tie(__VA_ARGS__);       \
   }
 CROSSWARP_FIELDS(Target, kind, architecture, ptx_version, flavour, thread_at_a_time, fp64,
-                 int64_atomics, device_addresses)
+                 int64_atomics, device_addresses, checks)
 CROSSWARP_FIELDS(Type, name, scalar, size, alignment)
 CROSSWARP_FIELDS(Parameter, name, spelling, kind, type, read_only)
 CROSSWARP_FIELDS(KernelSignature, name, symbol, parameters, max_threads, required_block)
@@ -35,8 +35,12 @@ CROSSWARP_FIELDS(ParseRequest, source, name, dialect, defines, include_dirs, hea
 CROSSWARP_FIELDS(ParsedProgram, ir, kernels, kernel_templates, variables, dependencies,
                  standalone_source, warnings)
 CROSSWARP_FIELDS(BuildRequest, ir, symbol, block, fast_math, debug, target)
+CROSSWARP_FIELDS(CheckedSite, place, kind, reads, writes, is_atomic, bytes, alignment, needed_bytes,
+                 later_runs)
+CROSSWARP_FIELDS(CheckedObject, name, storage, argument, bytes, element_bytes, extents)
+CROSSWARP_FIELDS(CheckTable, sites, objects, shared_end, contexts_offset, context_bytes)
 CROSSWARP_FIELDS(KernelCode, code, entry, static_shared_bytes, uses_dynamic_shared, uses_variables,
-                 uses_messages, arena_bytes, remarks)
+                 uses_messages, arena_bytes, remarks, checks)
 CROSSWARP_FIELDS(Failure, kind, message, log)
 #undef CROSSWARP_FIELDS
 

@@ -35,6 +35,8 @@ struct Target {
   bool fp64 = true;
   bool int64_atomics = true;
   bool device_addresses = true;
+  /// With `thread_at_a_time`: the code is a CheckedStep, and reports to the check device.
+  bool checks = false;
 };
 
 enum class Scalar : std::uint8_t {
@@ -130,6 +132,53 @@ struct BuildRequest {
   Target target;
 };
 
+/// A place where checked code calls the checker.
+struct CheckedSite {
+  /// A meeting is a barrier or a warp operation.
+  enum class Kind : std::uint8_t { access, meeting, fence, block_fence };
+
+  std::string place;  ///< File and line.
+  Kind kind = Kind::access;
+  bool reads = false;
+  bool writes = false;
+  bool is_atomic = false;  ///< Or volatile.
+  std::uint32_t bytes = 0;
+  std::uint32_t alignment = 1;
+  std::uint32_t needed_bytes = 0;  ///< How many of the first must have been written before.
+  /// For a meeting, the sites that only come after it, as the first and the end of each run.
+  std::vector<std::uint32_t> later_runs;
+};
+
+/// A parameter or a variable that checked code accesses.
+struct CheckedObject {
+  /// `own` is a thread's private memory, or a constant.
+  enum class Storage : std::uint8_t {
+    own,
+    shared,
+    dynamic_shared,
+    variable,
+    buffer_argument,
+    local_argument
+  };
+
+  std::string name;
+  Storage storage = Storage::own;
+  std::uint32_t argument = 0;
+  std::uint64_t bytes = 0;          ///< Zero if the launch decides.
+  std::uint64_t element_bytes = 0;  ///< Zero if unknown.
+  std::vector<std::uint64_t> extents;
+};
+inline constexpr std::uint32_t unknown_object = ~0U;
+
+struct CheckTable {
+  std::vector<CheckedSite> sites;
+  std::vector<CheckedObject> objects;
+  /// In the arena, static shared memory ends here, and each thread has a context from there on.
+  std::uint64_t shared_end = 0;
+  std::uint64_t contexts_offset = 0;
+  std::uint64_t context_bytes = 0;
+};
+
 /// One kernel as PTX, OpenCL C 1.2 or an ELF shared object.
 ///
 /// Its arguments are the source's, with each __local pointer as a 32-bit offset into dynamic shared
@@ -152,6 +201,7 @@ struct KernelCode {
   std::uint64_t arena_bytes = 0;
   /// Says which slower form was chosen and why, if one was.
   std::string remarks;
+  CheckTable checks;  ///< Only if the target `checks`.
 };
 
 enum class FailureKind : std::uint8_t { source, unknown_kernel, unsupported, internal };
@@ -185,6 +235,45 @@ inline constexpr std::uint64_t cpu_arena_alignment = 4096;
 /// holds `arena_bytes` and then the launch's dynamic shared memory. Its contents need not be kept.
 using CpuEntry = void (*)(const CpuLaunch* launch, std::uint64_t first, std::uint64_t last,
                           void* arena);
+
+/// The start of the arena, for barriers that count.
+struct Votes {
+  std::uint32_t counted;   ///< At the barrier that was passed last.
+  std::uint32_t counting;  ///< For the barrier ahead.
+};
+
+/// Why a thread that runs alone has stopped.
+enum class Wait : std::uint32_t {
+  none,
+  finished,
+  barrier,
+  turn,
+  warp_sync,
+  shuffle,
+  ballot,
+  active_mask
+};
+
+/// The start of such a thread's context.
+struct Thread {
+  std::uint32_t resume;
+  Wait wait;
+  std::uint32_t operands[3];  ///< Of the warp operation: mask, value, lane.
+  std::uint32_t result;
+};
+
+struct CheckedLaunch {
+  CpuLaunch common;
+  /// Is called at each site, and gives the address to use. `base` is where `object` starts.
+  void* (*check)(CheckedLaunch* launch, void* address, const void* base, std::uint32_t object,
+                 std::uint32_t site);
+};
+
+/// Runs one thread of the block (x, y, z) until it must wait. `context` starts as zeros.
+using CheckedStep = void (*)(CheckedLaunch* launch, const void* arguments, void* arena,
+                             void* dynamic_shared, Thread* context, std::uint32_t x,
+                             std::uint32_t y, std::uint32_t z, std::uint32_t warp,
+                             std::uint32_t lane);
 
 /// Device printf and failed assertions reach the host through a buffer of 32-bit words: this
 /// header, then records. A thread reserves a record by adding its length to `used` if `used` is

@@ -128,7 +128,6 @@ DeviceState* match(const backend::Backend& backend, const DeviceSpec& spec) {
 }
 
 std::string reason_for_no_match(const DeviceSpec& spec) {
-  if (spec.family == "check") return "the check device is not in this build";
   if (const backend::Backend* backend = find_backend(spec.family)) {
     const std::string& problem = Catalogue::instance().offer(*backend).problem;
     if (!problem.empty()) return fmt::format("{} is unavailable: {}", spec.family, problem);
@@ -151,7 +150,7 @@ void check_families(std::string_view text, std::span<const DeviceSpec> specs) {
   for (const backend::Backend& backend : backend::registry()) families.emplace_back(backend.name);
   families.emplace_back("gpu");
   for (const DeviceSpec& spec : specs) {
-    if (spec.family == "check" || std::ranges::count(families, spec.family) != 0) continue;
+    if (std::ranges::count(families, spec.family) != 0) continue;
     refuse(text, fmt::format("'{}' is none of {}", spec.family, spell_list(families)));
   }
 }
@@ -194,6 +193,7 @@ Device Device::borrow(std::string_view backend, NativeDevice native) {
 std::vector<Device> v0::devices() {
   std::vector<Device> all;
   for (const backend::Backend& backend : backend::registry()) {
+    if (!backend.is_listed) continue;
     for (const auto& [index, device] : core::Catalogue::instance().offer(backend).devices) {
       all.push_back(core::Access::handle(*device));
     }

@@ -11,7 +11,7 @@ namespace crosswarp::core {
 
 /// One choice in a list of preferences.
 struct DeviceSpec {
-  std::string family;    ///< A backend, "gpu" or "check", in lower case.
+  std::string family;    ///< A backend or "gpu", in lower case.
   std::string selector;  ///< What follows the colon, in lower case.
   backend::Options options;
 

@@ -91,7 +91,8 @@ class Launcher {
           std::max<std::size_t>(kernel_.parameters()[index].type.alignment, 16);
       const std::size_t offset = (total + alignment - 1) / alignment * alignment;
       total = offset + argument.size;
-      if (!loaded.passed_through) argument = {.word = offset, .size = sizeof(std::uint32_t)};
+      if (!loaded.passed_through)
+        argument = {.word = offset, .size = sizeof(std::uint32_t), .extent = argument.size};
     }
     const std::size_t fixed = loaded.kernel->static_shared_bytes;
     if (total > most || fixed > most - total) {
@@ -131,8 +132,11 @@ class Launcher {
     using Kind = backend::Argument::Kind;
     if (argument.kind == CheckedArgument::Kind::local) return {Kind::local, nullptr, argument.size};
     if (argument.kind == CheckedArgument::Kind::value) {
-      return {Kind::value, argument.bytes != nullptr ? argument.bytes : &argument.word,
-              argument.size};
+      return {Kind::value,
+              argument.bytes != nullptr ? argument.bytes : &argument.word,
+              argument.size,
+              {},
+              argument.extent};
     }
     backend::Place place;
     if (argument.allocation != nullptr) {
@@ -141,7 +145,7 @@ class Launcher {
       argument.word += place.memory->address;
     }
     if (argument.texture != nullptr) attach(queue, *argument.texture);
-    return {Kind::pointer, &argument.word, sizeof argument.word, place};
+    return {Kind::pointer, &argument.word, sizeof argument.word, place, argument.extent};
   }
 
   QueueState& queue_;

@@ -84,8 +84,9 @@ std::vector<std::string> command_line(const protocol::ParseRequest& request) {
       target.flavour == protocol::OpenclFlavour::amd) {
     line.emplace_back("-D__CROSSWARP_AMD__=1");
   }
-  // Emitted OpenCL C is meant to be read.
-  if (target.kind != protocol::TargetKind::opencl) line.emplace_back("-discard-value-names");
+  // Emitted OpenCL C is meant to be read, and the checker names variables.
+  if (target.kind != protocol::TargetKind::opencl && !target.checks)
+    line.emplace_back("-discard-value-names");
   if (target.kind == protocol::TargetKind::ptx) line.emplace_back("-D__CROSSWARP_NVVM__=1");
   if (target.kind == protocol::TargetKind::opencl && !has_vendor_math(target)) {
     line.emplace_back("-D__CROSSWARP_LOOSE_MATH__=1");

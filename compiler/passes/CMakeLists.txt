@@ -1,4 +1,5 @@
 target_sources(crosswarp_compiler PRIVATE
+  accessed_objects.cpp
   annotations.cpp
   cut_at_barriers.cpp
   divergence.cpp
@@ -14,6 +15,7 @@ target_sources(crosswarp_compiler PRIVATE
   lower_builtins.cpp
   lower_messages.cpp
   machine_code.cpp
+  mark_accesses.cpp
   normalise_control_flow.cpp
   normalise_loops.cpp
   opencl_builtins.cpp

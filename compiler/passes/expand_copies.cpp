@@ -180,8 +180,10 @@ class Expander {
   llvm::Value* read(llvm::Type* type, llvm::Value* offset, llvm::Align known) {
     const auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&call);
     if (!fill) {
-      return builder.CreateAlignedLoad(type, builder.CreateInBoundsPtrAdd(from.pointer, offset),
-                                       known, call.isVolatile());
+      llvm::LoadInst* load = builder.CreateAlignedLoad(
+          type, builder.CreateInBoundsPtrAdd(from.pointer, offset), known, call.isVolatile());
+      load->setMetadata(copy_mark, llvm::MDNode::get(load->getContext(), {}));
+      return load;
     }
     const unsigned bits = layout.getTypeSizeInBits(type->getScalarType());
     llvm::Value* repeated =

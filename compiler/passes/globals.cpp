@@ -16,6 +16,7 @@ namespace crosswarp::compiler {
 namespace {
 
 constexpr llvm::StringLiteral dynamic_shared_name = "__cw_dynamic_shared";
+constexpr llvm::StringLiteral symbol_attribute = "crosswarp-symbol";
 /// Marks a variable that was __constant__, and so cannot change while a kernel runs.
 constexpr llvm::StringLiteral invariant_attribute = "crosswarp-invariant";
 
@@ -34,6 +35,7 @@ void merge_into_dynamic(llvm::GlobalVariable& array) {
   llvm::GlobalVariable& dynamic = dynamic_shared_memory(*array.getParent());
   if (&array == &dynamic) return;
   dynamic.setAlignment(std::max(dynamic.getAlign().valueOrOne(), array.getAlign().valueOrOne()));
+  dynamic.addAttribute(symbol_attribute, array.getName());
   array.replaceAllUsesWith(&dynamic);
   array.eraseFromParent();
 }
@@ -53,6 +55,11 @@ llvm::GlobalVariable& dynamic_shared_memory(llvm::Module& module) {
       llvm::GlobalValue::NotThreadLocal, shared_space);
   array->setAlignment(llvm::Align(16));
   return *array;
+}
+
+std::string source_symbol_of(const llvm::GlobalVariable& global) {
+  if (!global.hasAttribute(symbol_attribute)) return global.getName().str();
+  return global.getAttribute(symbol_attribute).getValueAsString().str();
 }
 
 void settle_globals(llvm::Module& module) {

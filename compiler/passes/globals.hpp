@@ -1,6 +1,8 @@
 // Decides where a kernel's globals live.
 #pragma once
 
+#include <string>
+
 namespace llvm {
 class Argument;
 class Function;
@@ -12,6 +14,9 @@ namespace crosswarp::compiler {
 
 /// The one array that all `extern __shared__` arrays and `__local` parameters lie in.
 llvm::GlobalVariable& dynamic_shared_memory(llvm::Module& module);
+
+/// The symbol that the source gave a global; for that array, the last that was merged into it.
+std::string source_symbol_of(const llvm::GlobalVariable& global);
 
 /// Merges the dynamic shared arrays, and moves variables to global space and read-only data to
 /// constant space. Must precede optimisation, which takes distinct globals for distinct memory.

@@ -19,6 +19,7 @@
 #include "compiler/passes/link_math.hpp"
 #include "compiler/passes/lower_builtins.hpp"
 #include "compiler/passes/lower_messages.hpp"
+#include "compiler/passes/mark_accesses.hpp"
 #include "compiler/passes/normalise_control_flow.hpp"
 #include "compiler/passes/opencl_builtins.hpp"
 #include "compiler/passes/pack_halves.hpp"
@@ -48,6 +49,7 @@ void flatten(llvm::Function& kernel, const protocol::BuildRequest& request) {
   if (is_opencl_c(module)) link_opencl_builtins(module);
   if (!inline_calls(kernel)) run_passes(module, "function(mem2reg)");
   expand_short_copies(kernel);
+  if (request.target.checks) keep_stray_accesses(kernel);
   run_passes(module, "function(sroa,instsimplify)");
   fuse_products(kernel);
   lower_builtins(kernel, request.block);
@@ -91,6 +93,8 @@ PortableKernel make_portable_kernel(llvm::Module& module, const protocol::BuildR
   const LaunchBounds bounds = launch_bounds_of(*source);
 
   flatten(*source, request);
+  protocol::CheckTable checks;
+  if (request.target.checks) checks = mark_accesses(*source);
   optimise(*source, request);
   refuse_unsupported(*source, request.target);
 
@@ -110,7 +114,8 @@ PortableKernel make_portable_kernel(llvm::Module& module, const protocol::BuildR
   keep_lanes_in_step(kernel);
   restore_portable_form(kernel);
   verify(module, "making the kernel portable");
-  return {kernel, uses_variables, uses_messages, bounds.max_threads, bounds.min_blocks};
+  return {kernel,           uses_variables, uses_messages, bounds.max_threads, bounds.min_blocks,
+          std::move(checks)};
 }
 
 }  // namespace crosswarp::compiler

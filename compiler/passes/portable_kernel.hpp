@@ -35,6 +35,8 @@ struct PortableKernel {
   bool uses_messages = false;
   std::uint32_t max_threads = 0;  ///< From __launch_bounds__, like the next; zero without.
   std::uint32_t min_blocks = 0;
+  protocol::CheckTable
+      checks;  ///< For a target that checks, the kernel also calls `check_function`.
 };
 
 /// Reduces `module`, as the front end made it, to the requested kernel. Throws CompileFailure.

@@ -47,7 +47,7 @@ TEST_CASE("every device is selected by its id, and options make another device")
 }
 
 TEST_CASE("a list gives its first device that is present") {
-  CHECK(Device::select("cuda:99, check, cpu:1, cpu/threads=2, cpu").id() == "cpu:0/threads=2");
+  CHECK(Device::select("cuda:99, check:1, cpu:1, cpu/threads=2, cpu").id() == "cpu:0/threads=2");
 }
 
 TEST_CASE("the default comes from configure, then from the environment") {
@@ -67,7 +67,6 @@ TEST_CASE("a missing device is never replaced, and the error says what is on off
   expect_refusal("cpu:1", ErrorCode::device_not_found, {"'cpu:1'", "cpu:0"});
   expect_refusal("opencl:no such vendor", ErrorCode::device_not_found, {"no such vendor", "cpu:0"});
   expect_refusal("cdua,cpu", ErrorCode::device_not_found, {"'cdua'", "cuda, opencl, cpu"});
-  expect_refusal("check", ErrorCode::device_not_found, {"not in this build"});
   for (const auto& [backend, reason] : unavailable_backends()) {
     CHECK_FALSE(reason.empty());
     expect_refusal(backend, ErrorCode::device_not_found, {reason, "cpu:0"});

@@ -1,6 +1,7 @@
 target_sources(crosswarp_compiler PRIVATE
   access_groups.cpp
   block_emitter.cpp
+  call_checker.cpp
   carry_masks.cpp
   choose_lane_axis.cpp
   define_arithmetic.cpp

@@ -19,7 +19,9 @@ struct Executor {
 /// Each warp runs as one vector from barrier to barrier.
 Executor execute_as_vectors(const StepFunction& step, unsigned vector_bits);
 
-/// Each thread runs alone until it must wait: at a barrier, at a warp operation, or in a spin loop.
-Executor execute_thread_at_a_time(const StepFunction& step);
+/// Each thread runs alone until it must wait: at a barrier, at a warp operation, or at one of
+/// the latches of its spin loops.
+Executor execute_thread_at_a_time(const StepFunction& step,
+                                  llvm::ArrayRef<llvm::BasicBlock*> latches);
 
 }  // namespace crosswarp::compiler::cpu

@@ -6,6 +6,7 @@
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/link_math.hpp"
+#include "compiler/passes/mark_accesses.hpp"
 #include "compiler/passes/normalise_loops.hpp"
 #include "compiler/passes/primitives.hpp"
 #include "compiler/passes/run_passes.hpp"
@@ -32,6 +33,7 @@ void refuse_foreign_code(const llvm::Function& kernel) {
     if (!call || primitive_of(*call)) continue;
     if (call->isInlineAsm()) refuse(*call, "inline PTX");
     const llvm::Function& callee = *call->getCalledFunction();
+    if (callee.getName() == check_function) continue;
     if (!callee.isIntrinsic() || callee.isTargetIntrinsic()) refuse(*call, callee.getName());
   }
 }

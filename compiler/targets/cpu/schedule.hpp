@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "core/compiler_protocol.hpp"
+
 namespace crosswarp::compiler::cpu {
 
 /// The parameters of a step function, in order. Five pointers come first, then 32-bit numbers. A
@@ -33,30 +35,8 @@ struct Plan {
   std::uint64_t arena_bytes;
 };
 
-/// The start of the arena, for barriers that count.
-struct Votes {
-  std::uint32_t counted;   ///< At the barrier that was passed last.
-  std::uint32_t counting;  ///< For the barrier ahead.
-};
-
-/// Why a thread that runs alone has stopped.
-enum class Wait : std::uint32_t {
-  none,
-  finished,
-  barrier,
-  turn,
-  warp_sync,
-  shuffle,
-  ballot,
-  active_mask
-};
-
-/// The start of such a thread's context.
-struct Thread {
-  std::uint32_t resume;
-  Wait wait;
-  std::uint32_t operands[3];  ///< Of the warp operation: mask, value, lane.
-  std::uint32_t result;
-};
+using protocol::Thread;
+using protocol::Votes;
+using protocol::Wait;
 
 }  // namespace crosswarp::compiler::cpu

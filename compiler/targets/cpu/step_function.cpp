@@ -173,6 +173,7 @@ StepFunction make_step_function(llvm::Function& kernel,
   builder.SetInsertPoint(builder.CreateUnreachable());
   bind_arguments(builder, kernel, step);
   bind_shared_memory(builder, step);
+  step.shared_end = step.arena.size;
   bind_primitives(builder, step, block);
   builder.GetInsertPoint()->eraseFromParent();
   kernel.eraseFromParent();

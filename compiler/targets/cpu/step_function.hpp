@@ -34,6 +34,7 @@ struct StepFunction {
   std::optional<unsigned> threads;
   Layout arena;
   std::uint64_t static_shared_bytes = 0;
+  std::uint64_t shared_end = 0;  ///< In the arena.
   bool uses_dynamic_shared = false;
   bool counts_votes = false;
 

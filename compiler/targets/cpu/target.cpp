@@ -7,6 +7,8 @@
 #include "compiler/failure.hpp"
 #include "compiler/passes/machine_code.hpp"
 #include "compiler/passes/run_passes.hpp"
+#include "compiler/passes/spin_loops.hpp"
+#include "compiler/targets/cpu/call_checker.hpp"
 #include "compiler/targets/cpu/carry_masks.hpp"
 #include "compiler/targets/cpu/executors.hpp"
 #include "compiler/targets/cpu/link_scheduler.hpp"
@@ -70,15 +72,23 @@ protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
   const bool as_vectors = !request.target.thread_at_a_time && code.remarks.empty();
   if (!code.remarks.empty()) code.remarks += ", so threads run one at a time";
   llvm::StripDebugInfo(module);
-  const Executor executor = as_vectors ? execute_as_vectors(step, architecture.vector_bits)
-                                       : execute_thread_at_a_time(step);
+  const Executor executor =
+      as_vectors
+          ? execute_as_vectors(step, architecture.vector_bits)
+          : execute_thread_at_a_time(
+                step, request.target.checks ? call_checker(step) : find_spin_loops(*step.function));
   verify(module, "the CPU executor");
   const std::uint64_t contexts_offset =
       step.arena.reserve(executor.contexts * executor.context_bytes, cache_line);
   code.arena_bytes = llvm::alignTo(step.arena.size + arena_margin, protocol::cpu_arena_alignment);
   code.static_shared_bytes = step.static_shared_bytes;
   code.uses_dynamic_shared = step.uses_dynamic_shared;
-  link_scheduler(module, executor.scheduler,
+  if (request.target.checks) {
+    code.checks = {kernel.checks.sites, kernel.checks.objects, step.shared_end, contexts_offset,
+                   executor.context_bytes};
+  }
+  // The checker has a scheduler of its own.
+  link_scheduler(module, request.target.checks ? "cw_step_thread" : executor.scheduler,
                  {step.threads.value_or(0), executor.cuts, executor.barriers, step.counts_votes,
                   contexts_offset, executor.context_bytes, code.arena_bytes},
                  code.entry);

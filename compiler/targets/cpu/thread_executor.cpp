@@ -11,7 +11,6 @@
 
 #include "compiler/passes/cut_at_barriers.hpp"
 #include "compiler/passes/primitives.hpp"
-#include "compiler/passes/spin_loops.hpp"
 #include "compiler/targets/cpu/executors.hpp"
 
 namespace crosswarp::compiler::cpu {
@@ -98,8 +97,8 @@ std::uint64_t place_slots(const StepFunction& step, llvm::ArrayRef<llvm::Type*> 
 
 }  // namespace
 
-Executor execute_thread_at_a_time(const StepFunction& step) {
-  const std::vector<llvm::BasicBlock*> latches = find_spin_loops(*step.function);
+Executor execute_thread_at_a_time(const StepFunction& step,
+                                  llvm::ArrayRef<llvm::BasicBlock*> latches) {
   // The scheduler takes a lower resume point to be earlier in the kernel.
   std::vector<llvm::Instruction*> cuts;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(step.function)) {

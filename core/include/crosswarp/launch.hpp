@@ -105,6 +105,7 @@ class CROSSWARP_API Argument {
     std::size_t size = 0;    // Of the value, or of an element.
     std::uint64_t word = 0;  // A number's bits, a buffer's offset, or a count of local elements.
     const void* object = nullptr;  // The bytes, the allocation, the texture or the array.
+    std::size_t extent = 0;        // Of a buffer, in bytes.
   };
 
   Argument(const AnyBuffer& buffer, Scalar scalar, std::size_t element_size, bool read_only);

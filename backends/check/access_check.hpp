@@ -1,0 +1,84 @@
+// Judges each access of a launch before it happens.
+#pragma once
+
+#include <optional>
+
+#include "backends/check/findings.hpp"
+#include "backends/check/memory.hpp"
+#include "backends/check/shadow.hpp"
+
+namespace crosswarp::backend::check {
+
+/// One block's memory: the arena that compiled code expects, and then the dynamic shared memory.
+struct Arena {
+  std::byte* start;
+  std::size_t fixed_bytes;
+  std::size_t dynamic_bytes;
+};
+
+class AccessCheck {
+ public:
+  AccessCheck(const protocol::CheckTable& table, const Launch& launch, const Heap& heap,
+              Arena arena, Ordering& ordering, Findings& findings);
+
+  void start_block();
+  /// Whether the access may be carried out.
+  bool allows(std::byte* address, const std::byte* base, std::uint32_t object, std::uint32_t site);
+  /// Call it once the last access is over, before anything else touches memory.
+  void settle() {
+    if (doubtful_store_) settle_store();
+  }
+
+ private:
+  /// Memory that threads share.
+  struct Region {
+    const std::byte* start;
+    WrittenBytes& written;
+    Shadow shadow;
+  };
+
+  /// What a pointer may reach.
+  struct Bounds {
+    const protocol::CheckedObject* object = nullptr;  ///< Null if the pointer came from memory.
+    const std::byte* start = nullptr;
+    std::size_t bytes = 0;
+    Region* region = nullptr;  ///< Null for a thread's own memory, and for constants.
+  };
+
+  struct Touch {
+    Bounds bounds;
+    const std::byte* address;
+    Access access;
+  };
+
+  /// A store that races with another, and is harmless if it leaves the bytes as they are.
+  struct DoubtfulStore {
+    Touch touch;
+    Access other;
+    std::vector<std::byte> before;
+  };
+
+  Bounds bounds_of(const protocol::CheckedObject& object, const std::byte* base);
+  Bounds bounds_around(const std::byte* address);
+  Region* region_of(CheckedMemory& memory);
+  bool is_in_bounds(const Touch& touch);
+  void check_sharing(const Touch& touch);
+  void settle_store();
+  void report_race(Fault fault, const Touch& touch, const Access& other);
+  std::string spell_target(const Touch& touch) const;
+  std::string spell_deed(const Touch& touch) const;
+
+  const protocol::CheckTable& table_;
+  const Launch& launch_;
+  const Heap& heap_;
+  Arena arena_;
+  Ordering& ordering_;
+  Findings& findings_;
+  WrittenBytes written_in_arena_;
+  Region shared_;
+  std::map<const CheckedMemory*, Region> global_;
+  std::vector<Bounds> known_bounds_;  ///< By object.
+  std::optional<DoubtfulStore> doubtful_store_;
+};
+
+}  // namespace crosswarp::backend::check

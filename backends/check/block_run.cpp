@@ -1,0 +1,322 @@
+// Runs the threads of a launch one at a time, and watches where they meet. They take their turns in
+// the order that the thread-at-a-time executor gives them.
+#include "backends/check/block_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <csetjmp>
+#include <cstring>
+
+#include "backends/check/access_check.hpp"
+#include "backends/check/program.hpp"
+#include "backends/cpu/memory.hpp"
+#include "backends/cpu/threads.hpp"
+
+namespace crosswarp::backend::check {
+namespace {
+
+using protocol::Wait;
+using SiteKind = protocol::CheckedSite::Kind;
+
+constexpr std::uint32_t no_site = ~0U;
+/// A loop that reads zeros in place of what lies outside its array may never end.
+constexpr std::uint64_t most_refusals = 1 << 20;
+
+std::uint32_t lowest(std::uint32_t lanes) {
+  return static_cast<std::uint32_t>(std::countr_zero(lanes));
+}
+
+class BlockRun : protocol::CheckedLaunch {
+ public:
+  BlockRun(const Launch& launch, const Heap& heap, Findings& findings)
+      : kernel_(static_cast<const CheckedKernel&>(launch.kernel)),
+        table_(kernel_.table),
+        findings_(findings),
+        memory_(cpu::allocate_arena(kernel_.arena_bytes() + launch.shared_bytes)),
+        arena_(static_cast<std::byte*>(memory_->native)),
+        accesses_(table_, launch, heap, {arena_, kernel_.arena_bytes(), launch.shared_bytes},
+                  ordering_, findings),
+        trails_(launch.block.volume()) {
+    for (const Argument& argument : launch.arguments) {
+      const std::size_t first = packed_.size();
+      packed_.resize(first + (argument.size + sizeof(Chunk) - 1) / sizeof(Chunk));
+      std::memcpy(&packed_[first], argument.bytes, argument.size);
+    }
+    common = {packed_.data(),
+              {launch.grid.x, launch.grid.y, launch.grid.z},
+              {launch.block.x, launch.block.y, launch.block.z}};
+    check = on_site;
+  }
+
+  /// Gives false if the launch had to be given up.
+  bool run(std::uint32_t number) {
+    block_ = number;
+    const auto threads = static_cast<std::uint32_t>(trails_.size());
+    ordering_.start_block(number, threads);
+    accesses_.start_block();
+    votes() = {};
+    for (std::uint32_t index = 0; index < threads; ++index) {
+      thread(index) = {};
+      trails_[index] = {};
+    }
+    // Nothing between here and the jump has a destructor.
+    if (setjmp(way_out_) != 0) {
+      if (failure_) std::rethrow_exception(failure_);
+      return false;
+    }
+    for (bool unfinished = true; unfinished;) {
+      unfinished = false;
+      for (warp_ = 0; warp_ * warp_size < threads; ++warp_) unfinished |= run_warp();
+      if (!unfinished) unfinished = pass_barrier();
+    }
+    return true;
+  }
+
+ private:
+  struct alignas(protocol::cpu_argument_alignment) Chunk {
+    std::array<std::byte, protocol::cpu_argument_alignment> bytes;
+  };
+
+  /// The sites that a thread has passed last, since it last met others.
+  struct Trail {
+    std::uint32_t meeting = no_site;
+    std::uint32_t access = no_site;
+  };
+
+  static void* on_site(protocol::CheckedLaunch* launch, void* address, const void* base,
+                       std::uint32_t object, std::uint32_t site) noexcept {
+    auto& self = static_cast<BlockRun&>(*launch);
+    try {
+      if (void* place = self.pass_site(address, base, object, site); self.refusals_ < most_refusals)
+        return place;
+      self.findings_.add(Fault::runaway, site, site, [&] {
+        return fmt::format(
+            "the launch was stopped, since {} went on accessing memory out of bounds",
+            self.spell(self.running_));
+      });
+    } catch (...) {
+      self.failure_ = std::current_exception();
+    }
+    std::longjmp(self.way_out_, 1);
+  }
+
+  void* pass_site(void* address, const void* base, std::uint32_t object, std::uint32_t number) {
+    accesses_.settle();
+    const protocol::CheckedSite& site = table_.sites[number];
+    if (site.kind == SiteKind::meeting) trails_[running_].meeting = number;
+    if (site.kind == SiteKind::fence || site.kind == SiteKind::block_fence)
+      ordering_.fence(site.kind == SiteKind::fence);
+    if (site.kind != SiteKind::access) return nullptr;
+
+    trails_[running_].access = number;
+    if (accesses_.allows(static_cast<std::byte*>(address), static_cast<const std::byte*>(base),
+                         object, number))
+      return address;
+    ++refusals_;
+    std::size_t room = std::size_t{site.bytes} + site.alignment;
+    spare_.assign(room, {});
+    void* start = spare_.data();
+    return std::align(site.alignment, site.bytes, start, room);
+  }
+
+  protocol::Votes& votes() const { return *reinterpret_cast<protocol::Votes*>(arena_); }
+  protocol::Thread& thread(std::uint32_t index) const {
+    return *reinterpret_cast<protocol::Thread*>(arena_ + table_.contexts_offset +
+                                                index * table_.context_bytes);
+  }
+  std::uint32_t index_of(std::uint32_t lane) const { return warp_ * warp_size + lane; }
+  protocol::Thread& lane(std::uint32_t number) const { return thread(index_of(number)); }
+  std::string spell(std::uint32_t index) const { return findings_.spell_thread(block_, index); }
+
+  std::uint32_t lanes_where(auto test) const {
+    std::uint32_t lanes = 0;
+    for (std::uint32_t number = 0; number < warp_size && index_of(number) < trails_.size();
+         ++number)
+      lanes |= std::uint32_t{test(lane(number))} << number;
+    return lanes;
+  }
+  std::uint32_t lanes_with(Wait wait) const {
+    return lanes_where([=](const protocol::Thread& other) { return other.wait == wait; });
+  }
+
+  void step(std::uint32_t number) {
+    running_ = index_of(number);
+    refusals_ = 0;
+    trails_[running_] = {};
+    ordering_.switch_to(running_);
+    lane(number).wait = Wait::finished;
+    const std::uint32_t row = block_ / common.grid[0];
+    kernel_.step()(this, common.arguments, arena_, arena_ + kernel_.arena_bytes(), &lane(number),
+                   block_ % common.grid[0], row % common.grid[1], row / common.grid[1], warp_,
+                   number);
+    accesses_.settle();
+  }
+
+  /// Runs until no lane can go on. Returns whether one of them wants another turn.
+  bool run_warp() {
+    for (std::uint32_t lanes = lanes_with(Wait::turn); lanes != 0; lanes &= lanes - 1)
+      lane(lowest(lanes)).wait = Wait::none;
+    do {
+      for (std::uint32_t lanes = lanes_with(Wait::none); lanes != 0; lanes &= lanes - 1)
+        step(lowest(lanes));
+    } while (release_complete_groups() || release_earliest_group());
+    return lanes_with(Wait::turn) != 0;
+  }
+
+  /// Whether a thread that has finished went round a meeting, rather than returning before it.
+  bool went_round(std::uint32_t index, std::uint32_t meeting) const {
+    if (thread(index).wait != Wait::finished || trails_[index].access == no_site) return false;
+    const std::vector<std::uint32_t>& runs = table_.sites[meeting].later_runs;
+    return (std::ranges::upper_bound(runs, trails_[index].access) - runs.begin()) % 2 == 1;
+  }
+
+  std::string spell_whereabouts(std::uint32_t index) const {
+    const Trail& trail = trails_[index];
+    if (thread(index).wait == Wait::finished)
+      return "went on to " + findings_.place_of(trail.access);
+    return trail.meeting == no_site ? "waits elsewhere"
+                                    : "waits at " + findings_.place_of(trail.meeting);
+  }
+
+  /// Returns whether any thread was at a barrier.
+  bool pass_barrier() {
+    const auto threads = static_cast<std::uint32_t>(trails_.size());
+    std::uint32_t first = 0;
+    while (first < threads && thread(first).wait != Wait::barrier) ++first;
+    if (first == threads) return false;
+    const std::uint32_t site = trails_[first].meeting;
+    for (std::uint32_t index = 0; index < threads && site != no_site; ++index) {
+      const bool waits = thread(index).wait == Wait::barrier;
+      if (waits ? trails_[index].meeting == site : !went_round(index, site)) continue;
+      findings_.add(Fault::barrier, site, site, [&] {
+        return fmt::format("divergent barrier: {} waits here, but {} {}", spell(first),
+                           spell(index), spell_whereabouts(index));
+      });
+      break;
+    }
+    for (std::uint32_t index = 0; index < threads; ++index) {
+      if (thread(index).wait == Wait::barrier) thread(index).wait = Wait::none;
+    }
+    votes() = {.counted = votes().counting, .counting = 0};
+    ordering_.pass_barrier();
+    return true;
+  }
+
+  void check_mask(std::uint32_t group) {
+    const std::uint32_t first = index_of(lowest(group));
+    const std::uint32_t site = trails_[first].meeting;
+    if (site == no_site || thread(first).wait == Wait::active_mask) return;
+    const auto report = [&](std::uint32_t index, auto complaint) {
+      findings_.add(Fault::warp_mask, site, site, [&] {
+        return fmt::format("wrong warp mask: {} gives the mask {:#010x}, {}", spell(index),
+                           thread(index).operands[0], complaint());
+      });
+    };
+    const std::uint32_t mask = thread(first).operands[0];
+    for (std::uint32_t number = 0; number < warp_size && index_of(number) < trails_.size();
+         ++number) {
+      const std::uint32_t index = index_of(number);
+      const std::uint32_t own_mask = thread(index).operands[0];
+      const bool is_here = (group >> number & 1) != 0;
+      const bool is_named = (mask >> number & 1) != 0;
+      if (is_here && (own_mask >> number & 1) == 0)
+        return report(index,
+                      [&] { return fmt::format("which leaves out its own lane, {}", number); });
+      if (is_here && is_named && own_mask != mask)
+        return report(first,
+                      [&] { return fmt::format("but lane {} gives {:#010x}", number, own_mask); });
+      if (!is_here && is_named && (thread(index).wait != Wait::finished || went_round(index, site)))
+        return report(
+            first, [&] { return fmt::format("but lane {} {}", number, spell_whereabouts(index)); });
+    }
+  }
+
+  void release(std::uint32_t group) {
+    check_mask(group);
+    if (lane(lowest(group)).wait == Wait::warp_sync) ordering_.synchronise_lanes(warp_, group);
+    const std::uint32_t ayes =
+        group & lanes_where([](const protocol::Thread& other) { return other.operands[1] != 0; });
+    for (std::uint32_t lanes = group; lanes != 0; lanes &= lanes - 1) {
+      protocol::Thread& self = lane(lowest(lanes));
+      if (self.wait == Wait::shuffle) {
+        const std::uint32_t source = self.operands[2] % warp_size;
+        self.result = (group >> source & 1) != 0 ? lane(source).operands[1] : self.operands[1];
+      } else {
+        self.result = self.wait == Wait::ballot ? ayes & self.operands[0] : group;
+      }
+      self.wait = Wait::none;
+    }
+  }
+
+  /// Lets go of each operation at which all live lanes of its mask have arrived.
+  bool release_complete_groups() {
+    std::uint32_t waiting = lanes_where([](const protocol::Thread& other) {
+      return other.wait >= Wait::warp_sync && other.wait != Wait::active_mask;
+    });
+    if (waiting == 0) return false;
+    const std::uint32_t live =
+        lanes_where([](const protocol::Thread& other) { return other.wait != Wait::finished; });
+    bool released = false;
+    while (waiting != 0) {
+      const protocol::Thread first = lane(lowest(waiting));
+      const std::uint32_t group = lanes_where([&](const protocol::Thread& other) {
+        return other.wait == first.wait && other.operands[0] == first.operands[0];
+      });
+      waiting &= ~group;
+      if ((first.operands[0] & live & ~group) != 0) continue;
+      release(group);
+      released = true;
+    }
+    return released;
+  }
+
+  /// When nothing else moves, the lanes at the earliest operation are the ones that run together.
+  bool release_earliest_group() {
+    const Wait least = lanes_with(Wait::turn) != 0 ? Wait::active_mask : Wait::warp_sync;
+    const std::uint32_t waiting =
+        lanes_where([=](const protocol::Thread& other) { return other.wait >= least; });
+    if (waiting == 0) return false;
+    std::uint32_t earliest = ~0U;
+    for (std::uint32_t lanes = waiting; lanes != 0; lanes &= lanes - 1)
+      earliest = std::min(earliest, lane(lowest(lanes)).resume);
+    release(waiting &
+            lanes_where([=](const protocol::Thread& other) { return other.resume == earliest; }));
+    return true;
+  }
+
+  const CheckedKernel& kernel_;
+  const protocol::CheckTable& table_;
+  Findings& findings_;
+  std::unique_ptr<Memory> memory_;
+  std::byte* arena_;
+  Ordering ordering_;
+  AccessCheck accesses_;
+  std::vector<Chunk> packed_;
+  std::vector<Trail> trails_;
+  std::vector<std::byte> spare_;  ///< Takes the place of memory that may not be touched.
+  std::uint32_t block_ = 0;
+  std::uint32_t warp_ = 0;
+  std::uint32_t running_ = 0;
+  std::uint64_t refusals_ = 0;
+  std::jmp_buf way_out_{};
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+Findings run_checked(const Launch& launch, const Heap& heap) {
+  constexpr std::uint64_t most_blocks = std::uint64_t{1} << 32;
+  if (launch.grid.volume() > most_blocks)
+    throw Error(ErrorCode::limit_exceeded,
+                "the check device takes at most 2^32 blocks in a launch");
+  const cpu::DefaultFloatingPoint environment;
+  Findings findings(static_cast<const CheckedKernel&>(launch.kernel).table, launch.grid,
+                    launch.block);
+  BlockRun blocks(launch, heap, findings);
+  for (std::uint64_t number = 0; number < launch.grid.volume() && blocks.run(number);) ++number;
+  return findings;
+}
+
+}  // namespace crosswarp::backend::check

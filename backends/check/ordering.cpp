@@ -1,0 +1,136 @@
+// Which earlier accesses of a launch the running thread is ordered after.
+#include "backends/check/ordering.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace crosswarp::backend::check {
+namespace {
+
+/// Stands for all threads of a block.
+constexpr std::uint32_t whole_block = 1U << 16;
+
+}  // namespace
+
+std::uint64_t Ordering::key(std::uint32_t block, std::uint32_t thread, Reach reach) {
+  return std::uint64_t{block} << 32 | thread << 1 | static_cast<std::uint32_t>(reach);
+}
+
+void Ordering::merge(Knowledge& into, const Knowledge& from) {
+  for (const auto& [log, length] : from) into[log] = std::max(into[log], length);
+}
+
+void Ordering::start_block(std::uint32_t block, std::uint32_t threads) {
+  block_ = block;
+  time_ = barrier_time_ = 0;
+  has_fenced_ = fenced_before_barrier_ = false;
+  known_to_block_.clear();
+  threads_.assign(threads, {});
+}
+
+void Ordering::switch_to(std::uint32_t thread) {
+  thread_ = thread;
+  ++time_;
+}
+
+void Ordering::pass_barrier() {
+  barrier_time_ = ++time_;
+  fenced_before_barrier_ = has_fenced_;
+  if (logs_.empty()) return;
+  for (ThreadOrder& thread : threads_) {
+    merge(known_to_block_, thread.known);
+    thread.known.clear();
+  }
+}
+
+void Ordering::synchronise_lanes(std::uint32_t warp, std::uint32_t lanes) {
+  const auto for_each_lane = [&](auto visit) {
+    for (std::uint32_t rest = lanes; rest != 0; rest &= rest - 1) {
+      const auto lane = static_cast<std::uint32_t>(std::countr_zero(rest));
+      visit(lane, threads_[warp * warp_size + lane]);
+    }
+  };
+  ++time_;
+  ThreadOrder all;
+  for_each_lane([&](std::uint32_t lane, const ThreadOrder& thread) {
+    for (std::uint32_t other = 0; other < warp_size; ++other)
+      all.seen[other] = std::max(all.seen[other], thread.seen[other]);
+    all.seen[lane] = time_;
+    merge(all.known, thread.known);
+  });
+  for_each_lane([&](std::uint32_t, ThreadOrder& thread) {
+    thread.seen = all.seen;
+    thread.known = all.known;
+  });
+}
+
+void Ordering::fence(bool reaches_other_blocks) {
+  ThreadOrder& self = threads_[thread_];
+  self.block_fence = ++time_;
+  if (!reaches_other_blocks) return;
+  self.device_fence = time_;
+  has_fenced_ = true;
+}
+
+void Ordering::acquire(const void* address) {
+  if (logs_.empty()) return;
+  if (const auto found = logs_.find(address); found != logs_.end())
+    threads_[thread_].known[&found->second] = found->second.length;
+}
+
+void Ordering::release(const void* address) {
+  const ThreadOrder& self = threads_[thread_];
+  if (self.block_fence == 0 && !fenced_before_barrier_) return;
+  Log& log = logs_[address];
+  const auto note = [&](std::vector<Released>& entries, std::size_t time) {
+    if (entries.empty() || entries.back().time < time) entries.push_back({log.length, time});
+  };
+  const auto add = [&](std::uint32_t thread, std::uint32_t time, Reach reach) {
+    if (time != 0) note(log.accesses[key(block_, thread, reach)], time);
+  };
+  add(thread_, self.block_fence, Reach::block);
+  add(thread_, self.device_fence, Reach::device);
+  const Reach reach =
+      self.device_fence != 0 || fenced_before_barrier_ ? Reach::device : Reach::block;
+  add(whole_block, barrier_time_, reach);
+  for (std::uint32_t lane = 0; lane < warp_size; ++lane)
+    add(thread_ - thread_ % warp_size + lane, self.seen[lane], reach);
+  for (const Knowledge* known : std::array<const Knowledge*, 2>{&self.known, &known_to_block_}) {
+    for (const auto& [other, length] : *known) {
+      if (other != &log) note(log.inherited[other], length);
+    }
+  }
+  ++log.length;
+}
+
+bool Ordering::has_acquired(const Access& earlier) const {
+  const auto time_within = [](const std::vector<Released>& entries, std::size_t length) {
+    const auto end = std::ranges::lower_bound(entries, length, {}, &Released::entry);
+    return end == entries.begin() ? 0 : std::prev(end)->time;
+  };
+  const auto covers = [&](const Log& log, std::size_t length, std::uint32_t thread, Reach reach) {
+    const auto found = log.accesses.find(key(earlier.block, thread, reach));
+    return found != log.accesses.end() && earlier.time < time_within(found->second, length);
+  };
+
+  std::vector<std::pair<const Log*, std::size_t>> pending(known_to_block_.begin(),
+                                                          known_to_block_.end());
+  pending.insert(pending.end(), threads_[thread_].known.begin(), threads_[thread_].known.end());
+  Knowledge searched;
+  while (!pending.empty()) {
+    const auto [log, length] = pending.back();
+    pending.pop_back();
+    if (searched[log] >= length) continue;
+    searched[log] = length;
+    if (covers(*log, length, earlier.thread, Reach::device) ||
+        covers(*log, length, whole_block, Reach::device) ||
+        (earlier.block == block_ && covers(*log, length, earlier.thread, Reach::block))) {
+      return true;
+    }
+    for (const auto& [other, entries] : log->inherited)
+      pending.emplace_back(other, time_within(entries, length));
+  }
+  return false;
+}
+
+}  // namespace crosswarp::backend::check

@@ -1,0 +1,93 @@
+// Which earlier accesses of a launch the running thread is ordered after.
+//
+// Blocks run one after another, and a block's clock ticks whenever another thread takes over. A
+// barrier orders all that the block did before it, and `__syncwarp` hands a vector of times round
+// the warp. A fence and then an atomic write *release* what a thread is ordered after, into a log
+// at that address. An atomic read there *acquires* the log as far as it has grown.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+namespace crosswarp::backend::check {
+
+inline constexpr std::uint32_t warp_size = 32;
+
+struct Access {
+  static constexpr std::uint32_t most_sites = 1U << 22;
+
+  std::uint32_t block = 0;
+  std::uint32_t time = 0;  ///< Zero if there was none.
+  std::uint32_t thread : 10 = 0;
+  std::uint32_t site : 22 = 0;
+};
+
+class Ordering {
+ public:
+  void start_block(std::uint32_t block, std::uint32_t threads);
+  void switch_to(std::uint32_t thread);
+  Access now(std::uint32_t site) const { return {block_, time_, thread_, site}; }
+
+  bool follows(const Access& earlier) const {
+    if (earlier.time == 0) return true;
+    if (earlier.block == block_) {
+      if (earlier.thread == thread_ || earlier.time < barrier_time_) return true;
+      const bool is_same_warp = earlier.thread / warp_size == thread_ / warp_size;
+      if (is_same_warp && earlier.time < threads_[thread_].seen[earlier.thread % warp_size])
+        return true;
+    }
+    return !logs_.empty() && has_acquired(earlier);
+  }
+
+  void pass_barrier();
+  void synchronise_lanes(std::uint32_t warp, std::uint32_t lanes);
+  void fence(bool reaches_other_blocks);
+  /// At an atomic read, and an atomic write.
+  void acquire(const void* address);
+  void release(const void* address);
+
+ private:
+  struct Log;
+  /// How many entries of each log have been acquired.
+  using Knowledge = std::map<const Log*, std::size_t>;
+
+  /// Accesses from before `time` are released from entry number `entry` of the log on.
+  struct Released {
+    std::size_t entry;
+    std::size_t time;
+  };
+  enum class Reach : std::uint8_t { block, device };
+  struct Log {
+    std::size_t length = 0;
+    /// By `key`.
+    std::unordered_map<std::uint64_t, std::vector<Released>> accesses;
+    /// What the releasing threads had acquired. The time is a length of that other log.
+    std::map<const Log*, std::vector<Released>> inherited;
+  };
+
+  struct ThreadOrder {
+    std::array<std::uint32_t, warp_size> seen{};  ///< Of each lane, accesses before this time.
+    std::uint32_t block_fence = 0;
+    std::uint32_t device_fence = 0;
+    Knowledge known;
+  };
+
+  static std::uint64_t key(std::uint32_t block, std::uint32_t thread, Reach reach);
+  static void merge(Knowledge& into, const Knowledge& from);
+  bool has_acquired(const Access& earlier) const;
+
+  std::uint32_t block_ = 0;
+  std::uint32_t thread_ = 0;
+  std::uint32_t time_ = 0;
+  std::uint32_t barrier_time_ = 0;
+  bool has_fenced_ = false;             ///< Some thread of the block has, for the device.
+  bool fenced_before_barrier_ = false;  ///< And the block has passed a barrier since.
+  Knowledge known_to_block_;
+  std::vector<ThreadOrder> threads_;
+  std::unordered_map<const void*, Log> logs_;
+};
+
+}  // namespace crosswarp::backend::check

@@ -1,0 +1,183 @@
+// Puts a call for the checker before each access, while the accesses are still the source's.
+#include "compiler/passes/mark_accesses.hpp"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/failure.hpp"
+#include "compiler/passes/accessed_objects.hpp"
+#include "compiler/passes/expand_copies.hpp"
+#include "compiler/passes/primitives.hpp"
+
+namespace crosswarp::compiler {
+namespace {
+
+using protocol::CheckedSite;
+
+struct MemoryUse {
+  llvm::Use* address;
+  std::uint64_t bytes;
+  llvm::Align alignment;
+};
+
+std::optional<MemoryUse> memory_use_of(llvm::Instruction& instruction) {
+  const auto use = [&](unsigned address, const llvm::Value* value, llvm::Align alignment) {
+    return MemoryUse{&instruction.getOperandUse(address),
+                     instruction.getDataLayout().getTypeStoreSize(value->getType()), alignment};
+  };
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
+    return use(0, load, load->getAlign());
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+    return use(1, store->getValueOperand(), store->getAlign());
+  if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
+    return use(0, update, update->getAlign());
+  if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
+    return use(0, swap->getNewValOperand(), swap->getAlign());
+  return std::nullopt;
+}
+
+/// Whether an access to memory that no other thread can change is inside its object. Nothing if
+/// that is known only at run time, or if it is other memory.
+std::optional<bool> is_plainly_inside(const MemoryUse& use, const llvm::DataLayout& layout) {
+  std::int64_t offset = 0;
+  const llvm::Value& object =
+      *llvm::GetPointerBaseWithConstantOffset(use.address->get(), offset, layout);
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object);
+  const std::optional<std::uint64_t> size = declared_size(object, layout);
+  if (!size || (global && !global->isConstant())) return std::nullopt;
+  return offset >= 0 && offset + use.bytes <= *size;
+}
+
+/// A loop around a compare-and-swap starts from a guess, which may be stale without harm.
+bool is_guess_for_swap(llvm::LoadInst& load) {
+  llvm::SetVector<llvm::Value*> forms;
+  forms.insert(&load);
+  for (std::size_t index = 0; index < forms.size(); ++index) {
+    for (llvm::User* user : forms[index]->users()) {
+      if (llvm::isa<llvm::PHINode, llvm::BitCastInst, llvm::FreezeInst>(user)) forms.insert(user);
+      const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(user);
+      if (swap && swap->getCompareOperand() == forms[index] &&
+          llvm::getUnderlyingObject(swap->getPointerOperand()) ==
+              llvm::getUnderlyingObject(load.getPointerOperand())) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// The integers that a copy only passes on may be the padding of a struct.
+std::uint32_t needed_bytes(const llvm::LoadInst& load, std::uint64_t bytes) {
+  const auto passes_on = [](const llvm::User* user) { return llvm::isa<llvm::StoreInst>(user); };
+  if (load.hasMetadata(copy_mark)) {
+    return load.getType()->isIntegerTy() && llvm::all_of(load.users(), passes_on) ? 0 : 1;
+  }
+  return load.getType()->isVectorTy() ? 1 : bytes;
+}
+
+CheckedSite describe_access(llvm::Instruction& access, const MemoryUse& use) {
+  CheckedSite site{.place = source_location(access),
+                   .writes = !llvm::isa<llvm::LoadInst>(access),
+                   .is_atomic = access.isAtomic() || access.isVolatile(),
+                   .bytes = static_cast<std::uint32_t>(use.bytes),
+                   .alignment = static_cast<std::uint32_t>(use.alignment.value())};
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) {
+    site.reads = true;
+    site.is_atomic |= is_guess_for_swap(*load);
+    site.needed_bytes = needed_bytes(*load, use.bytes);
+  } else if (!llvm::isa<llvm::StoreInst>(access)) {
+    const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&access);
+    site.reads =
+        !update || update->getOperation() != llvm::AtomicRMWInst::Xchg || !access.use_empty();
+    site.needed_bytes = site.reads ? site.bytes : 0;
+  }
+  return site;
+}
+
+std::optional<CheckedSite> describe_meeting(const llvm::Instruction& instruction) {
+  using Kind = CheckedSite::Kind;
+  if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction)) {
+    const bool is_narrow =
+        fence->getSyncScopeID() == fence->getContext().getOrInsertSyncScopeID("block");
+    return CheckedSite{source_location(instruction), is_narrow ? Kind::block_fence : Kind::fence};
+  }
+  if (!is_barrier(instruction) && !is_warp_operation(instruction)) return std::nullopt;
+  return CheckedSite{source_location(instruction), Kind::meeting};
+}
+
+/// Lists for each meeting the accesses that can follow it, and from which it cannot be reached.
+void list_later_sites(llvm::ArrayRef<llvm::Instruction*> marked, std::vector<CheckedSite>& sites) {
+  using Blocks = llvm::df_iterator_default_set<const llvm::BasicBlock*>;
+  for (const auto [meeting, site] : llvm::zip_equal(marked, sites)) {
+    if (site.kind != CheckedSite::Kind::meeting) continue;
+    const llvm::BasicBlock* home = meeting->getParent();
+    Blocks after;
+    Blocks before;
+    llvm::for_each(llvm::depth_first_ext(home, after), [](const llvm::BasicBlock*) {});
+    llvm::for_each(llvm::inverse_depth_first_ext(home, before), [](const llvm::BasicBlock*) {});
+    for (const auto [number, other] : llvm::enumerate(marked)) {
+      if (!after.contains(other->getParent()) || before.contains(other->getParent())) continue;
+      const auto next = static_cast<std::uint32_t>(number);
+      if (site.later_runs.empty() || site.later_runs.back() != next)
+        site.later_runs.insert(site.later_runs.end(), {next, next});
+      ++site.later_runs.back();
+    }
+  }
+}
+
+}  // namespace
+
+void keep_stray_accesses(llvm::Function& kernel) {
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    const std::optional<MemoryUse> use = memory_use_of(instruction);
+    if (!use || is_plainly_inside(*use, kernel.getDataLayout()).value_or(true)) continue;
+    llvm::IRBuilder<> builder(&instruction);
+    *use->address = builder.CreatePtrAdd(*use->address, builder.CreateFreeze(builder.getInt64(0)));
+  }
+}
+
+protocol::CheckTable mark_accesses(llvm::Function& kernel) {
+  llvm::Module& module = *kernel.getParent();
+  llvm::IRBuilder<> builder(kernel.getContext());
+  llvm::PointerType* pointer = builder.getPtrTy();
+  llvm::FunctionCallee check = module.getOrInsertFunction(
+      check_function, pointer, pointer, pointer, builder.getInt32Ty(), builder.getInt32Ty());
+  llvm::cast<llvm::Function>(check.getCallee())->setDoesNotThrow();
+
+  protocol::CheckTable table;
+  std::vector<llvm::Instruction*> marked;
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) expand_copies(function);
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      // The optimiser must not conclude anything from an index being in range.
+      if (llvm::isa<llvm::GetElementPtrInst>(instruction)) instruction.dropPoisonGeneratingFlags();
+      const std::optional<MemoryUse> use = memory_use_of(instruction);
+      if (use && is_plainly_inside(*use, module.getDataLayout()).value_or(false)) continue;
+      std::optional<CheckedSite> site =
+          use ? describe_access(instruction, *use) : describe_meeting(instruction);
+      if (!site) continue;
+      table.sites.push_back(std::move(*site));
+      marked.push_back(&instruction);
+    }
+  }
+  list_later_sites(marked, table.sites);
+
+  AccessedObjects objects(kernel, table.objects);
+  for (const auto [site, instruction] : llvm::enumerate(marked)) {
+    const std::optional<MemoryUse> use = memory_use_of(*instruction);
+    llvm::Value* address = use ? use->address->get() : llvm::ConstantPointerNull::get(pointer);
+    const AccessedObjects::Origin origin = objects.origin_of(*address);
+    builder.SetInsertPoint(instruction);
+    llvm::Value* checked =
+        builder.CreateCall(check, {builder.CreateAddrSpaceCast(address, pointer), origin.base,
+                                   origin.number, builder.getInt32(site)});
+    if (use) *use->address = builder.CreateAddrSpaceCast(checked, address->getType());
+  }
+  return table;
+}
+
+}  // namespace crosswarp::compiler

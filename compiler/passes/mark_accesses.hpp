@@ -1,0 +1,23 @@
+// Puts a call for the checker before each access, while the accesses are still the source's.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include "core/compiler_protocol.hpp"
+
+namespace llvm {
+class Function;
+}
+
+namespace crosswarp::compiler {
+
+/// `ptr (ptr address, ptr base, i32 object, i32 site)`, as protocol::CheckedLaunch::check.
+inline constexpr llvm::StringLiteral check_function = "__cw_check";
+
+/// Keeps SROA from dropping the accesses that are plainly outside a private array.
+void keep_stray_accesses(llvm::Function& kernel);
+
+/// Also marks barriers, warp operations and fences, with a null address.
+protocol::CheckTable mark_accesses(llvm::Function& kernel);
+
+}  // namespace crosswarp::compiler

@@ -1,0 +1,363 @@
+// clang-format off
+// Kernels with bugs. "Finds:" gives the start of what the checker must say of the next line, and it
+// may say nothing of any other. Each runs as 2 blocks of 64 threads with 256 bytes of dynamic shared
+// memory. `in` holds 0 to 127, `out` has room for as many and is unwritten, and `cells` has 4 zeros.
+
+#define KERNEL(name) __global__ void name(int* out, const int* in, int* cells, int n)
+#define T (int(threadIdx.x))
+#define I (int(blockIdx.x * blockDim.x + threadIdx.x))
+
+KERNEL(writes_past_the_end) {
+  // Finds: out of bounds: thread 63 of block 1 writes out[128], but out has 128 elements
+  out[I + 1] = 1;
+}
+
+KERNEL(reads_before_the_start) {
+  // Finds: out of bounds: thread 0 of block 0 reads in[-1]
+  out[I] = in[I - 1];
+}
+
+KERNEL(reaches_another_buffer) {
+  // Finds: out of bounds
+  out[I] = in[I + (cells - in)];
+}
+
+KERNEL(wide_read_hangs_over) {
+  // Finds: out of bounds: thread 32 of block 0 reads in[
+  const int4 four = reinterpret_cast<const int4*>(in)[T];
+  out[I] = four.x + four.w;
+}
+
+KERNEL(atomic_past_the_end) {
+  // Finds: out of bounds: thread 4 of block 0 updates cells[4], but cells has 4 elements (and 23 like it)
+  atomicAdd(&cells[T % 5], 1);
+}
+
+KERNEL(shared_past_the_end) {
+  __shared__ int tile[8][8], next[64];
+  next[T] = 0;
+  // Finds: out of bounds: thread 56 of block 0 writes tile[8][0]
+  tile[T / 8 + 1][T % 8] = next[T];
+}
+
+KERNEL(dynamic_shared_too_small) {
+  extern __shared__ double wide[];
+  // Finds: out of bounds: thread 32 of block 0 writes wide[32], but wide has 32 elements
+  wide[T] = T;
+}
+
+KERNEL(private_past_the_end) {
+  int own[4] = {};
+  // Finds: out of bounds: thread 0 of block 0 writes own[4]
+  for (int i = 0; i <= 4; ++i) own[i] = in[i];
+  out[I] = own[T % 4];
+}
+
+KERNEL(private_constant_index) {
+  int own[3] = {1, 2, n};
+  int* const last = own + 2;
+  // Finds: out of bounds: thread 0 of block 0 reads own[3]
+  out[I] = last[1];
+}
+
+__constant__ int weights[5] = {1, 2, 3, 4, 5};
+KERNEL(variable_past_the_end) {
+  // Finds: out of bounds: thread 5 of block 0 reads weights[5]
+  out[I] = weights[T % 6];
+}
+
+__device__ int neighbour(const int* values, int index) {
+  // Finds: out of bounds: thread 63 of block 1 reads in[128]
+  return values[index + 1];
+}
+KERNEL(callee_past_the_end) { out[I] = neighbour(in, I); }
+
+KERNEL(chosen_pointer_past_the_end) {
+  const int* const source = T % 2 ? in : cells;
+  // Finds: out of bounds: thread 4 of block 0 reads cells[4]
+  out[I] = source[T];
+}
+
+KERNEL(wild_pointer) {
+  // Finds: out of bounds: thread 0 of block 0 reads the address 0x200, which is in no buffer
+  out[I] = *reinterpret_cast<int*>(4ull * n);
+}
+
+KERNEL(endless_search) {
+  int i = 0;
+  // Finds: out of bounds
+  // Finds: the launch was stopped
+  while (in[i] != -1) ++i;
+  out[I] = i;
+}
+
+KERNEL(misaligned_vector) {
+  // Finds: misaligned access: thread 0 of block 0 reads in[1]
+  const int2 two = *reinterpret_cast<const int2*>(in + 1);
+  out[I] = two.x + two.y;
+}
+
+KERNEL(misaligned_shared) {
+  __shared__ char bytes[600];
+  // Finds: misaligned access: thread 0 of block 0 writes bytes[2]
+  *reinterpret_cast<int*>(bytes + 8 * T + 2) = n;
+}
+
+KERNEL(missing_barrier) {
+  __shared__ int tile[64];
+  // Finds: race in shared memory, between warps: thread 32 of block 0 writes tile[32], which thread 31 of block 0 reads at planted.cu
+  tile[T] = in[I];
+  __syncwarp();
+  // Finds: uninitialised read
+  out[I] = tile[63 - T];
+}
+
+KERNEL(missing_second_barrier) {
+  __shared__ int tile[64];
+  int sum = 0;
+  for (int round = 0; round < 2; ++round) {
+    tile[T] = in[I] + round;
+    __syncthreads();
+    // Finds: race in shared memory
+    sum += tile[63 - T];
+  }
+  out[I] = sum;
+}
+
+KERNEL(last_warp_without_volatile) {
+  __shared__ int sums[64];
+  sums[T] = in[I];
+  __syncthreads();
+  for (int step = 32; step > 0; step /= 2) {
+    // Finds: race in shared memory, inside a warp
+    if (T < step) sums[T] += sums[T + step];
+  }
+}
+
+KERNEL(shuffle_orders_nothing) {
+  __shared__ int tile[64];
+  tile[T] = T;
+  const int other = __shfl_xor_sync(~0u, T, 1);
+  // Finds: race in shared memory, inside a warp
+  out[I] = tile[other];
+}
+
+KERNEL(half_a_warp_synchronises) {
+  __shared__ int tile[64];
+  tile[T] = T;
+  __syncwarp(T % 32 < 16 ? 0xFFFFu : 0xFFFF0000u);
+  // Finds: race in shared memory, inside a warp
+  out[I] = tile[T ^ 16];
+}
+
+KERNEL(histogram_without_atomics) {
+  __shared__ int bins[64];
+  bins[T] = 0;
+  __syncthreads();
+  // Finds: race in shared memory
+  ++bins[in[I] % 8];
+}
+
+KERNEL(read_beside_atomics) {
+  __shared__ int total;
+  if (T == 0) total = 0;
+  __syncthreads();
+  atomicAdd(&total, in[I]);
+  // Finds: race in shared memory, between warps: thread 63 of block 0 reads total, which
+  if (T == 63) out[I] = total;
+}
+
+KERNEL(bytes_and_a_word) {
+  __shared__ int words[64];
+  if (T < 32) reinterpret_cast<char*>(words)[4 * T + 3] = 1;
+  // Finds: race in shared memory, between warps
+  if (T >= 32) words[T - 32] = 0;
+}
+
+KERNEL(blocks_write_one_place) {
+  // Finds: race in global memory, between blocks: thread 0 of block 1 writes out[0], which thread 0 of block 0 writes
+  out[T] = I;
+}
+
+KERNEL(sum_without_atomics) {
+  // Finds: race in global memory, between blocks
+  if (T == 0) cells[0] += in[I] + 1;
+}
+
+KERNEL(barrier_does_not_join_blocks) {
+  out[I] = in[I];
+  __syncthreads();
+  // Finds: race in global memory, between blocks
+  if (I == 64) cells[0] = out[63];
+}
+
+KERNEL(global_race_between_warps) {
+  if (T == 0) out[I] = n;
+  // Finds: race in global memory, between warps
+  if (T == 32) out[I] = out[I - 32];
+}
+
+KERNEL(last_block_without_fence) {
+  if (T != 0) return;
+  out[blockIdx.x] = n;
+  // Finds: race in global memory, between blocks
+  if (atomicAdd(cells, 1) == 1) cells[1] = out[0] + out[1];
+}
+
+KERNEL(last_block_with_narrow_fence) {
+  if (T != 0) return;
+  out[blockIdx.x] = n;
+  __threadfence_block();
+  // Finds: race in global memory, between blocks
+  if (atomicAdd(cells, 1) == 1) cells[1] = out[0] + out[1];
+}
+
+KERNEL(write_after_the_fence) {
+  if (T != 0) return;
+  __threadfence();
+  out[blockIdx.x] = n;
+  // Finds: race in global memory, between blocks
+  if (atomicAdd(cells, 1) == 1) cells[1] = out[0] + out[1];
+}
+
+KERNEL(two_locks_for_one_sum) {
+  if (T != 0) return;
+  while (atomicCAS(&cells[blockIdx.x], 0, 1) != 0) continue;
+  // Finds: race in global memory, between blocks
+  cells[2] += n;
+  __threadfence();
+  atomicExch(&cells[blockIdx.x], 0);
+}
+
+KERNEL(output_never_cleared) {
+  // Finds: uninitialised read: thread 0 of block 0 reads out[0], which nothing has written
+  out[I] += in[I];
+}
+
+KERNEL(counter_never_cleared) {
+  __shared__ int count;
+  // Finds: uninitialised read: thread 0 of block 0 updates count
+  atomicAdd(&count, 1);
+}
+
+KERNEL(only_the_first_block_fills) {
+  __shared__ float4 tile[64];
+  if (I < 100) tile[T] = make_float4(1, 2, 3, n);
+  __syncthreads();
+  // Finds: uninitialised read: thread 0 of block 1 reads tile[63]
+  const float4 other = tile[63 - T];
+  out[I] = other.x + other.w;
+}
+
+KERNEL(barriers_on_both_sides) {
+  if (T < 16) {
+    // Finds: divergent barrier: thread 0 of block 0 waits here, but thread 16 of block 0 waits at
+    __syncthreads();
+    out[I] = 1;
+  } else {
+    out[I] = 2;
+    __syncthreads();
+  }
+}
+
+KERNEL(some_go_round_a_barrier) {
+  // Finds: divergent barrier: thread 0 of block 0 waits here, but thread 40 of block 0 went on to
+  if (T < 40) __syncthreads();
+  out[I] = n;
+}
+
+KERNEL(barrier_in_an_uneven_loop) {
+  // Finds: divergent barrier
+  for (int i = T; i < 100; i += 64) __syncthreads();
+  out[I] = n;
+}
+
+KERNEL(mask_lacks_the_caller) {
+  // Finds: wrong warp mask: thread 16 of block 0 gives the mask 0x0000ffff, which leaves out its own lane
+  out[I] = __shfl_sync(0xFFFFu, T, 0);
+}
+
+KERNEL(mask_names_absent_lanes) {
+  int value = T;
+  // Finds: wrong warp mask: thread 0 of block 0 gives the mask 0xffffffff, but lane 16 went on to
+  if (T < 16) value = __shfl_xor_sync(~0u, value, 1);
+  out[I] = value;
+}
+
+KERNEL(mask_names_lanes_at_a_barrier) {
+  // Finds: wrong warp mask: thread 0 of block 0 gives the mask 0xffffffff, but lane 8 waits at
+  if (T < 8) out[I] = __ballot_sync(~0u, in[I] > 3);
+  __syncthreads();
+}
+
+// What follows is right, and must not be reported.
+
+KERNEL(last_warp_with_volatile) {
+  __shared__ int sums[64];
+  sums[T] = in[I];
+  __syncthreads();
+  volatile int* const shared = sums;
+  if (T >= 32) return;
+  for (int step = 32; step > 0; step /= 2) shared[T] = shared[T] + shared[T + step];
+  if (T == 0) out[blockIdx.x] = sums[0];
+}
+
+KERNEL(half_the_threads_leave) {
+  __shared__ int sums[64];
+  sums[T] = in[I];
+  for (int step = 32; step > 0; step /= 2) {
+    __syncthreads();
+    if (T >= step) return;
+    sums[T] += sums[T + step];
+  }
+  out[blockIdx.x] = sums[0];
+}
+
+KERNEL(order_passes_from_lane_to_lane) {
+  __shared__ int value;
+  if (T == 0) value = n;
+  if (T < 2) __syncwarp(0b011);
+  if (T == 1 || T == 2) __syncwarp(0b110);
+  if (T == 2) out[I] = value;
+}
+
+KERNEL(last_block_sums) {
+  __shared__ bool is_last;
+  out[I] = in[I];
+  __threadfence();
+  __syncthreads();
+  if (T == 0) is_last = atomicAdd(cells, 1) == 1;
+  __syncthreads();
+  if (is_last) atomicAdd(&cells[1], out[T] + out[127 - T]);
+}
+
+KERNEL(one_lock_for_one_sum) {
+  while (atomicCAS(&cells[0], 0, 1) != 0) continue;
+  cells[1] += in[I];
+  __threadfence();
+  atomicExch(&cells[0], 0);
+}
+
+KERNEL(swap_loop_from_a_guess) {
+  int seen = cells[0], guess;
+  do {
+    guess = seen;
+    seen = atomicCAS(&cells[0], guess, guess * 3 + I);
+  } while (seen != guess);
+}
+
+KERNEL(neighbouring_bytes) { reinterpret_cast<char*>(out)[I] = T; }
+
+struct Padded {
+  char tag;
+  int value;
+};
+KERNEL(copies_padding) {
+  __shared__ Padded records[64];
+  records[T].tag = 1;
+  records[T].value = n;
+  __syncthreads();
+  if (blockIdx.x == 0) reinterpret_cast<Padded*>(out)[T] = records[63 - T];
+}
+
+KERNEL(guarded_read) { out[I] = I + 1 < n ? in[I + 1] : 0; }
