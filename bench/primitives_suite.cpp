@@ -18,7 +18,7 @@ using cli::Measurement;
 constexpr double mebibyte = 1 << 20;
 
 template <typename T>
-struct Peer {
+struct ArrayPeer {
   std::string name;
   cli::ArrayCall<T> (*make_call)(const Queue&) = nullptr;
   std::optional<double> target{};
@@ -47,7 +47,7 @@ class Primitives {
  public:
   Primitives(const Device& device, Table& table) : queue_(device), table_(table) {}
 
-  void compare_sum(int exponent, const Peer<float>& peer) {
+  void compare_sum(int exponent, const ArrayPeer<float>& peer) {
     const std::string name = fmt::format("f32 sum, 2^{}", exponent);
     table_.attempt(name, [&] {
       const Sum sum = peer.make_call(queue_);
@@ -61,7 +61,8 @@ class Primitives {
   }
 
   /// A peer without a call stands for a copy.
-  void compare_scan(const cli::ArrayWorkload<std::int32_t>& work, const Peer<std::int32_t>& peer) {
+  void compare_scan(const cli::ArrayWorkload<std::int32_t>& work,
+                    const ArrayPeer<std::int32_t>& peer) {
     const std::string name = fmt::format("i32 scan, 2^{}", std::countr_zero(work.count()));
     table_.attempt(name, [&] {
       const Measurement ours = work.measure_scan();
@@ -73,7 +74,8 @@ class Primitives {
   }
 
   /// A peer without a call stands for a copy for each byte of a key.
-  void compare_sort(const cli::ArrayWorkload<std::int32_t>& work, const Peer<std::int32_t>& peer) {
+  void compare_sort(const cli::ArrayWorkload<std::int32_t>& work,
+                    const ArrayPeer<std::int32_t>& peer) {
     const std::string name = fmt::format("i32 sort, 2^{}", std::countr_zero(work.count()));
     table_.attempt(name, [&] {
       const Measurement ours = work.measure_sort();
