@@ -85,5 +85,14 @@ DEVICE_TEST("pointers in arguments and in buffers are followed, written through 
   rig.expect(stops, tabulate<std::uint64_t>(64, [&](int t) { return address(t % 2 + 2 * t); }));
 }
 
+DEVICE_TEST("bools that are read as one word keep their places") {
+  const auto flags = random_values<std::uint8_t>(4 * 40, 0, 1);
+  const auto chosen = rig.output<float>(flags.size());
+  rig.launch(rig.kernel("memory_access.cu", "choose_by_flags"), {.grid = 1, .block = 40},
+             rig.upload(flags), chosen);
+  rig.expect(chosen,
+             tabulate<float>(flags.size(), [&](int i) { return i % 4 + (flags[i] ? 1 : 5); }));
+}
+
 }  // namespace
 }  // namespace crosswarp::conformance

@@ -98,3 +98,17 @@ __global__ void walk_lists(Lists lists, int* sums, const Node** stops) {
   sums[t] = sum;
   stops[t] = node;
 }
+
+struct alignas(4) Flags {
+  bool flag[4];
+};
+
+// LLVM reads these flags as a vector of 32 bits.
+__global__ void choose_by_flags(const Flags* flags, float4* chosen) {
+  bool mine[4];
+  const Flags read = flags[threadIdx.x];
+#pragma unroll
+  for (int i = 0; i < 4; ++i) mine[i] = read.flag[i];
+  chosen[threadIdx.x] = {mine[0] ? 1.f : 5.f, mine[1] ? 2.f : 6.f, mine[2] ? 3.f : 7.f,
+                         mine[3] ? 4.f : 8.f};
+}
