@@ -50,15 +50,20 @@ void run_assignment(const Queue& queue, const core::ExpressionNode& to,
   if (count == 0) return;
   const Buffer<std::byte> out = to.array ? to.array->reserve(device) : to.buffer;
   checks.buffer("the destination", out);
+  bool in_place = false;
   for (const Formula::Operand& operand : formula.operands()) {
     checks.apart_or_same("an input", operand.memory, "the destination", out);
+    in_place |= core::share_allocation(operand.memory, out) &&
+                operand.memory.native_offset() == out.native_offset();
   }
 
   FormulaWalk walk(device, assign_tunings, formula, count);
   walk.aligned = walk.aligned && core::alignment_of(out) >= walk.width * size_of(to.type);
-  const Kernel& kernel = formula.kernel(device, "assign_formula",
-                                        fmt::format("{}, {}", device_type(to.type), walk.round()),
-                                        walk.tuning.threads);
+  const std::size_t streamed = walk.tuning.streamed_bytes;
+  const bool streams = !in_place && streamed != 0 && out.size() >= streamed;
+  const Kernel& kernel = formula.kernel(
+      device, "assign_formula",
+      fmt::format("{}, {}, {}", device_type(to.type), streams, walk.round()), walk.tuning.threads);
   std::vector<Argument> arguments{count, walk.chunk, pointer_to(out)};
   formula.bind(queue, arguments);
   if (to.array) to.array->acquire(queue, core::Intent::overwrite);

@@ -56,8 +56,8 @@ template <typename T> __device__ bool less_equal(T a, T b) { return a <= b; }
 template <typename T> __device__ bool greater(T a, T b) { return a > b; }
 template <typename T> __device__ bool greater_equal(T a, T b) { return a >= b; }
 template <typename T> __device__ T where(bool condition, T a, T b) { return condition ? a : b; }
-template <typename T> __device__ T least(T a, T b) { return (a < b) | (a != a) ? a : b; }
-template <typename T> __device__ T greatest(T a, T b) { return (a > b) | (a != a) ? a : b; }
+template <typename T> __device__ T least(T a, T b) { return a < b || a != a ? a : b; }
+template <typename T> __device__ T greatest(T a, T b) { return a > b || a != a ? a : b; }
 template <typename T> __device__ T sign(T a) { return a > 0 ? T(1) : a < 0 ? T(-1) : a; }
 __device__ inline bool both(bool a, bool b) { return a & b; }
 __device__ inline bool either(bool a, bool b) { return a | b; }

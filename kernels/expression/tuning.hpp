@@ -16,11 +16,14 @@ struct ExpressionTuning {
   std::size_t load_bytes;    ///< Of the widest operand. Zero for one element.
   std::size_t least_rounds;  ///< Of a block, which bounds the share of its fixed costs.
   std::size_t most_blocks;
+  /// From this size on a result would not stay in the caches, and is written past them, which saves
+  /// reading its old contents. Zero for never.
+  std::size_t streamed_bytes = 0;
 };
 
 inline constexpr auto assign_tunings = std::to_array<ExpressionTuning>({
     {DeviceClass::gpu, 256, 1, 16, 1, 1 << 21},
-    {DeviceClass::vector_cpu, 32, 1, 0, 512, 4096},
+    {DeviceClass::vector_cpu, 32, 1, 0, 512, 4096, 32 << 20},
     {DeviceClass::scalar_cpu, 1, 16, 0, 1024, 4096},
 });
 

@@ -120,7 +120,7 @@ void add_array_builds(const protocol::Target& target, std::vector<NamedBuild>& b
                     row.threads, row.loads, row.load_bytes / sizeof(float));
     builds.push_back(library_build(target, "expression", name, arguments, row.threads));
   };
-  add_formula("assign_formula", "float", kernels::assign_tunings.front());
+  add_formula("assign_formula", "float, false", kernels::assign_tunings.front());
   add_formula("add_up_formula", "float, Term::square", kernels::fused_reduce_tunings.front());
   add_formula("search_formula", "int, true", kernels::fused_reduce_tunings.front());
   builds.push_back(

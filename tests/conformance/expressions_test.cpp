@@ -35,6 +35,17 @@ DEVICE_TEST("an expression is right at any size and offset") {
   }
 }
 
+DEVICE_TEST("a result that is too large for the caches is right, on a cache line or off it") {
+  if (!rig.has(sized(1, 0) == 1, "full sizes")) return;
+  const std::size_t count = (std::size_t{1} << 23) + 40;
+  const auto xs = tabulate<int>(count, [](int i) { return i; });
+  const auto x = rig.upload(xs), out = rig.output<int>(count + 1);
+  for (const int offset : {0, 1}) {
+    assign(rig.queue, out.slice(offset, count), x);
+    CHECK(rig.queue.download(out.slice(offset, count)) == xs);
+  }
+}
+
 DEVICE_TEST("an expression may read its destination, and shares what it repeats") {
   const auto x = rig.upload(tabulate<unsigned>(3000, [](int i) { return i; }));
   Expression<unsigned> power = x + 0U;

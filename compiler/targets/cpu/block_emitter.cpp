@@ -72,8 +72,12 @@ void BlockEmitter::emit_accesses(const AccessGroup& group, Value* mask) {
   for (Value*& head : address.heads) head = builder_.advance(head, back);
   if (address.vector) address.vector = builder_.advance(address.vector, back);
 
-  const WarpAccess access{address, element, static_cast<unsigned>(group.members.size()),
-                          llvm::getLoadStoreAlignment(group.members.front()), mask};
+  const WarpAccess access{address,
+                          element,
+                          static_cast<unsigned>(group.members.size()),
+                          llvm::getLoadStoreAlignment(group.members.front()),
+                          mask,
+                          group.place->hasMetadata(llvm::LLVMContext::MD_nontemporal)};
   if (llvm::isa<llvm::LoadInst>(group.place)) {
     const Values vectors = load_vectors(builder_, access);
     for (const auto [load, vector] : llvm::zip_equal(group.members, vectors))

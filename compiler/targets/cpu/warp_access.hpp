@@ -19,6 +19,7 @@ struct WarpAccess {
   unsigned fields;
   llvm::Align alignment;
   llvm::Value* mask;
+  bool streams = false;  ///< Whether a store is non-temporal.
 };
 
 /// LLVM would spell out what the machine lacks with a branch for each lane, which is slow to run

@@ -9,6 +9,7 @@
 #include "compiler/targets/cpu/interleave.hpp"
 #include "compiler/targets/cpu/scattered_access.hpp"
 #include "compiler/targets/cpu/schedule.hpp"
+#include "compiler/targets/cpu/step_function.hpp"
 
 namespace crosswarp::compiler::cpu {
 namespace {
@@ -166,6 +167,31 @@ Values store_segments(WarpBuilder& builder, const WarpAccess& access,
   return {};
 }
 
+/// Writes whole cache lines without reading them first, if the warp's stretch consists of such.
+Values stream_segments(WarpBuilder& builder, const WarpAccess& access,
+                       const std::vector<Segment>& segments, llvm::ArrayRef<Value*> vectors) {
+  const auto ordinary = [&] { return store_segments(builder, access, segments, vectors); };
+  const Picks picks = plan_stores(builder, access, segments).front();
+  if (segments.size() != 1 || !builder.is_full(access.mask) ||
+      llvm::is_contained(picks, llvm::PoisonMaskElem) ||
+      picks.size() * access.element_bytes() % cache_line.value() != 0) {
+    return ordinary();
+  }
+  Value* start = builder.lane_of(access.address, segments.front().lowest_lane());
+  Value* within_line = builder.CreateAnd(builder.CreatePtrToInt(start, builder.getInt64Ty()),
+                                         cache_line.value() - 1);
+  const auto streamed = [&] {
+    builder
+        .CreateAlignedStore(builder.CreateShuffleVector(interleave(builder, vectors), picks), start,
+                            cache_line)
+        ->setMetadata(llvm::LLVMContext::MD_nontemporal,
+                      llvm::MDNode::get(builder.getContext(),
+                                        llvm::ConstantAsMetadata::get(builder.getInt32(1))));
+    return Values();
+  };
+  return builder.branch(builder.CreateIsNull(within_line), streamed, ordinary, true);
+}
+
 Value* is_intact(WarpBuilder& builder, const Lanes& address) {
   return address.intact ? builder.CreateFreeze(address.intact) : builder.getTrue();
 }
@@ -209,7 +235,8 @@ Values load_vectors(WarpBuilder& builder, const WarpAccess& access) {
 
 void store_vectors(WarpBuilder& builder, const WarpAccess& access, llvm::ArrayRef<Value*> vectors) {
   const auto store = [&](const WarpAccess& regular, const std::vector<Segment>& segments) {
-    return store_segments(builder, regular, segments, vectors);
+    return (regular.streams ? stream_segments : store_segments)(builder, regular, segments,
+                                                                vectors);
   };
   const std::vector<Segment> segments = find_segments(builder, access);
   if (plan_stores(builder, access, segments).empty()) {
