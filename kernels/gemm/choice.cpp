@@ -153,7 +153,7 @@ std::vector<Tunable> gemm_tunables(const Device& device) {
   for (const Problem& problem : problems) {
     std::vector<const GemmTiling*> rows = rows_for(device, problem);
     if (rows.size() < 2 || (problem.scalar == Scalar::f64 && !device.capabilities().fp64)) continue;
-    std::ranges::stable_sort(rows, std::greater(), &GemmTiling::rate);
+    std::ranges::sort(rows, std::greater(), &GemmTiling::rate);
     Tunable& tunable = tunables.emplace_back();
     tunable.problem = problem.name;
     for (const GemmTiling* row : rows) tunable.candidates.push_back(name_of(*row));
