@@ -107,6 +107,7 @@ void add_source(CLI::App& app, SourceFile& source) {
   add_repeated(app, "-D", define, "Define a macro")->type_name("NAME[=VALUE]");
   const auto include = [&source](const Words& words) { source.options.include_dirs = words; };
   add_repeated(app, "-I", include, "Look for headers in this folder")->type_name("DIR");
+  app.add_flag("--debug", source.options.debug, "Keep lines and variables for a debugger");
   app.add_flag("--fast-math", source.options.fast_math,
                "Allow approximate division, roots and math");
 }

@@ -107,8 +107,8 @@ AccessCheck::Bounds AccessCheck::bounds_around(const std::byte* address) {
   if (memory && offset < memory->size + near)
     return {nullptr, static_cast<std::byte*>(memory->native), memory->size, region_of(*memory)};
   // Constant tables lie in the kernel's own library.
-  if (Dl_info library{}; dladdr(address, &library) != 0 &&
-                         std::string_view(library.dli_fname).starts_with("/proc/self/fd/"))
+  if (Dl_info library{};
+      dladdr(address, &library) != 0 && std::string_view(library.dli_fname).starts_with("/proc/"))
     return {nullptr, address, near};
   return {};
 }

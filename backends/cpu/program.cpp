@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <filesystem>
 #include <string>
 
 #include "core/files.hpp"
@@ -15,7 +16,10 @@ namespace {
 /// reused. So each path spells out a new number, in components that change nothing.
 std::string unique_path(const core::File& file) {
   static std::atomic<std::uint64_t> last = 0;
-  std::string path = "/proc/self/fd/";
+  // A debugger opens the path too, and its own descriptors are others.
+  std::error_code ignored;
+  const std::string process = std::filesystem::read_symlink("/proc/self", ignored);
+  std::string path = "/proc/" + (process.empty() ? "self" : process) + "/fd/";
   for (std::uint64_t bits = ++last; bits != 0; bits /= 2) path += bits % 2 == 0 ? "./" : ".//";
   return path + std::to_string(file.descriptor());
 }

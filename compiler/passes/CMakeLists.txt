@@ -5,6 +5,7 @@ target_sources(crosswarp_compiler PRIVATE
   divergence.cpp
   expand_constants.cpp
   expand_copies.cpp
+  expose_variables.cpp
   fuse_products.cpp
   globals.cpp
   infer_address_spaces.cpp

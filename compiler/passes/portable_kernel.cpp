@@ -10,6 +10,7 @@
 #include "compiler/passes/annotations.hpp"
 #include "compiler/passes/expand_constants.hpp"
 #include "compiler/passes/expand_copies.hpp"
+#include "compiler/passes/expose_variables.hpp"
 #include "compiler/passes/fuse_products.hpp"
 #include "compiler/passes/globals.hpp"
 #include "compiler/passes/infer_address_spaces.hpp"
@@ -46,6 +47,7 @@ void flatten(llvm::Function& kernel, const protocol::BuildRequest& request) {
   llvm::Module& module = *kernel.getParent();
   if (is_opencl_c(module)) replace_opencl_builtins(module);
   isolate_kernel(kernel);
+  if (request.debug && request.target.kind == protocol::TargetKind::cpu) expose_variables(module);
   if (is_opencl_c(module)) link_opencl_builtins(module);
   if (!inline_calls(kernel)) run_passes(module, "function(mem2reg)");
   expand_short_copies(kernel);

@@ -6,6 +6,7 @@ add_executable(crosswarp-cli-tests
   workspace.cpp
   agreement_test.cpp
   compile_test.cpp
+  debugger_test.cpp
   npy_test.cpp
   numbers_test.cpp
   reports_test.cpp
@@ -21,4 +22,6 @@ if(CROSSWARP_BUILD_SAMPLES)
   target_sources(crosswarp-cli-tests PRIVATE samples_test.cpp)
   add_test(NAME samples COMMAND crosswarp-cli-tests --test-suite=samples)
 endif()
-add_test(NAME cli COMMAND crosswarp-cli-tests --test-suite-exclude=samples)
+add_test(NAME cli COMMAND crosswarp-cli-tests --test-suite-exclude=samples,debugger)
+add_test(NAME debugger COMMAND crosswarp-cli-tests --test-suite=debugger)
+set_tests_properties(debugger PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: gdb")

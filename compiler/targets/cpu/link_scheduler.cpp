@@ -65,8 +65,9 @@ void link_scheduler(llvm::Module& module, llvm::StringRef name, const Plan& plan
       llvm::cantFail(llvm::parseBitcodeFile(bitcode, module.getContext()));
   module.setTargetTriple(schedulers->getTargetTriple());
   module.setDataLayout(schedulers->getDataLayout());
-  for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module.named_metadata()))
-    node.eraseFromParent();
+  for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module.named_metadata())) {
+    if (node.getName() != "llvm.dbg.cu") node.eraseFromParent();
+  }
   if (llvm::Linker::linkModules(module, std::move(schedulers)))
     internal_error("the scheduler does not link");
 

@@ -61,10 +61,11 @@ StepFunction prepare_step(llvm::Function& kernel, const protocol::BuildRequest& 
   // While `restrict` is still known.
   run_passes(module, "function(sroa,early-cse<memssa>,loop-mssa(licm))");
 
+  const bool as_vectors = !request.target.thread_at_a_time && !request.debug;
   auto block = request.block;
-  if (block && !request.target.thread_at_a_time) block = choose_lane_axis(kernel, *block);
+  if (block && as_vectors) block = choose_lane_axis(kernel, *block);
   StepFunction step = make_step_function(kernel, block);
-  place_private_arrays(step, !request.target.thread_at_a_time);
+  place_private_arrays(step, as_vectors);
   run_passes(module, "function(instcombine<no-verify-fixpoint>,early-cse)");
   define_arithmetic(*step.function);
   normalise_loops(*step.function);

@@ -8,10 +8,21 @@
 
 #include "compiler/passes/primitives.hpp"
 
+#include "compiler/passes/expose_variables.hpp"
+
 namespace crosswarp::compiler::cpu {
 namespace {
 
 using llvm::Value;
+
+/// A debugger finds variables best on the stack, but a worker's is small.
+bool stays_on_stack(llvm::AllocaInst& array, std::uint64_t& used) {
+  constexpr std::uint64_t most_bytes = 32 << 10;
+  const std::uint64_t bytes = array.getAllocationSize(array.getDataLayout())->getFixedValue();
+  if (!is_exposed(array) || bytes > (most_bytes - used) / 2) return false;
+  used += bytes;
+  return true;
+}
 
 struct Accesses {
   std::vector<llvm::Use*> addresses;
@@ -82,10 +93,11 @@ void interleave_accesses(const StepFunction& step, const Accesses& accesses, Val
 }  // namespace
 
 void place_private_arrays(StepFunction& step, bool interleave) {
+  std::uint64_t on_stack = 0;
   llvm::BasicBlock& entry = step.function->getEntryBlock();
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(entry)) {
     auto* array = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (!array) continue;
+    if (!array || stays_on_stack(*array, on_stack)) continue;
     const std::optional<Accesses> accesses = interleave ? find_accesses(*array) : std::nullopt;
     const std::uint64_t bytes =
         llvm::alignTo(array->getAllocationSize(array->getDataLayout())->getFixedValue(),

@@ -57,6 +57,16 @@ void choose_machine(llvm::Module& module, const Architecture& architecture) {
   }
 }
 
+void optimise_linked(llvm::Function& entry, llvm::TargetMachine& machine,
+                     const Architecture& architecture) {
+  run_passes(*entry.getParent(),
+             "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,"
+             "early-cse<memssa>,loop-mssa(loop-rotate,licm),loop(loop-unroll-full),"
+             "instcombine<no-verify-fixpoint>,early-cse<memssa>,adce,simplifycfg)",
+             &machine);
+  if (architecture.vector_bits == 128) carry_masks_as_bytes(entry);
+}
+
 }  // namespace
 
 protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
@@ -67,11 +77,18 @@ protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
                             .uses_variables = kernel.uses_variables,
                             .uses_messages = kernel.uses_messages};
 
+  const bool thread_at_a_time = request.target.thread_at_a_time || request.debug;
   StepFunction step = prepare_step(kernel.function, request);
-  if (!request.target.thread_at_a_time) code.remarks = find_obstacle_to_lock_step(*step.function);
-  const bool as_vectors = !request.target.thread_at_a_time && code.remarks.empty();
+  if (!thread_at_a_time) code.remarks = find_obstacle_to_lock_step(*step.function);
+  const bool as_vectors = !thread_at_a_time && code.remarks.empty();
   if (!code.remarks.empty()) code.remarks += ", so threads run one at a time";
-  llvm::StripDebugInfo(module);
+  if (request.debug) {
+    step.function->addFnAttr(llvm::Attribute::NoInline);
+    step.function->addFnAttr(llvm::Attribute::OptimizeNone);
+    step.function->addFnAttr("frame-pointer", "all");
+  } else {
+    llvm::StripDebugInfo(module);
+  }
   const Executor executor =
       as_vectors
           ? execute_as_vectors(step, architecture.vector_bits)
@@ -94,14 +111,10 @@ protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
                  code.entry);
 
   choose_machine(module, architecture);
-  const std::unique_ptr<llvm::TargetMachine> machine =
-      make_target_machine(module.getTargetTriple(), architecture.name);
-  run_passes(module,
-             "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,"
-             "early-cse<memssa>,loop-mssa(loop-rotate,licm),loop(loop-unroll-full),"
-             "instcombine<no-verify-fixpoint>,early-cse<memssa>,adce,simplifycfg)",
-             machine.get());
-  if (architecture.vector_bits == 128) carry_masks_as_bytes(*module.getFunction(code.entry));
+  const std::unique_ptr<llvm::TargetMachine> machine = make_target_machine(
+      module.getTargetTriple(), architecture.name, "",
+      request.debug ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Aggressive);
+  if (!request.debug) optimise_linked(*module.getFunction(code.entry), *machine, architecture);
   code.code = link_shared_object(emit_code(module, *machine, llvm::CodeGenFileType::ObjectFile));
   return code;
 }

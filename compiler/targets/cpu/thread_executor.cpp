@@ -71,6 +71,33 @@ void add_turns(const StepFunction& step, llvm::ArrayRef<llvm::BasicBlock*> latch
   }
 }
 
+/// What was left on the stack for a debugger belongs to one thread. It is at the same address in
+/// each step, since the scheduler calls from one place.
+void keep_stack(const StepFunction& step, Layout& context) {
+  const llvm::DataLayout& layout = step.function->getDataLayout();
+  llvm::SmallVector<llvm::AllocaInst*> variables;
+  for (llvm::Instruction& instruction : llvm::instructions(*step.function)) {
+    if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+      variables.push_back(variable);
+  }
+  llvm::BasicBlock& first = step.function->getEntryBlock();
+  for (llvm::AllocaInst* variable : variables) {
+    if (variable != &first.front()) variable->moveBefore(&first.front());
+  }
+  Builder entry(step.function->getContext());
+  entry.SetInsertPointPastAllocas(step.function);
+  entry.SetCurrentDebugLocation({});
+  for (llvm::AllocaInst* variable : variables) {
+    const std::uint64_t bytes = variable->getAllocationSize(layout)->getFixedValue();
+    llvm::Value* kept = field(entry, step, context.reserve(bytes, llvm::Align(1)));
+    entry.CreateMemCpy(variable, {}, kept, {}, bytes);
+    for (llvm::BasicBlock& block : *step.function) {
+      if (llvm::isa<llvm::ReturnInst>(block.getTerminator()))
+        Builder(block.getTerminator()).CreateMemCpy(kept, {}, variable, {}, bytes);
+    }
+  }
+}
+
 std::uint64_t place_slots(const StepFunction& step, llvm::ArrayRef<llvm::Type*> slots) {
   const llvm::DataLayout& layout = step.function->getDataLayout();
   Layout context{sizeof(Thread)};
@@ -92,6 +119,7 @@ std::uint64_t place_slots(const StepFunction& step, llvm::ArrayRef<llvm::Type*> 
     }
     call.eraseFromParent();
   }
+  if (!slots.empty()) keep_stack(step, context);
   return llvm::alignTo(context.size, 16);
 }
 
