@@ -114,7 +114,9 @@ void link_math(llvm::Module& module) {
 }
 
 void link_loose_math(llvm::Module& module) {
-  constexpr llvm::StringLiteral loose[] = {"_Z3sind", "_Z3cosd", "_Z3tand", "_Z4coshd", "_Z4tanhf"};
+  constexpr llvm::StringLiteral loose[] = {"_Z3sind",   "_Z3cosd",  "_Z3tand",   "_Z4coshd",
+                                           "_Z4cbrtd",  "_Z4tanhf", "_Z5sinpif", "_Z5sinpid",
+                                           "_Z5cospif", "_Z5cospid"};
   const auto name_if_loose = [&](const llvm::Function& declaration) {
     const std::string name = name_in_libclc(declaration);
     return llvm::is_contained(loose, name) ? name : "";

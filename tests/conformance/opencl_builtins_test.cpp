@@ -19,10 +19,15 @@ float to_float(long double x, long double (*whole)(long double)) {
 }
 
 template <typename Reference>
-void expect_row(Rows<unsigned>& rows, std::string_view name, const Reference& reference) {
+void expect_row(const Rig& rig, Rows<unsigned>& rows, std::string_view name,
+                const Reference& reference) {
   using Result = decltype(reference(0));
   INFO("row ", std::string(name));
   const std::vector<unsigned> got = rows.next();
+  // Oclgrind's own builtin goes by way of double.
+  const bool rounds_twice =
+      name == "convert_float4_rte(upsample(i, b))" && rig.device.info().platform == "Oclgrind";
+  if (!rig.has(!rounds_twice, "a conversion from long that rounds once")) return;
   expect_values(tabulate<Result>(got.size(), [&](int k) { return std::bit_cast<Result>(got[k]); }),
                 tabulate<Result>(got.size(), reference));
 }
@@ -50,7 +55,7 @@ DEVICE_TEST("conversions and integer, relational and exact math builtins are exa
              rig.upload(ints), results);
   Rows rows(rig, results, length);
 #define EXPECT(value, reference)                                                            \
-  expect_row(rows, #value, [&](int k) {                                                     \
+  expect_row(rig, rows, #value, [&](int k) {                                                \
     [[maybe_unused]] const float x = floats[k], y = floats[length + k];                     \
     [[maybe_unused]] const int i = ints[k], j = ints[length + k];                           \
     [[maybe_unused]] const unsigned a = i, b = j;                                           \
