@@ -141,6 +141,33 @@ void use_hardware_barriers(const Calls& barriers) {
   }
 }
 
+bool releases(const llvm::Value& value) {
+  if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&value)) {
+    return isReleaseOrStronger(fence->getOrdering());
+  }
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&value)) {
+    return isReleaseOrStronger(store->getOrdering());
+  }
+  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&value)) {
+    return isReleaseOrStronger(update->getOrdering());
+  }
+  const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&value);
+  return swap && isReleaseOrStronger(swap->getSuccessOrdering());
+}
+
+/// Where a thread lets the others take a step: in each round of a wait, and on an unknown device
+/// before it hands data to one that waits. OpenCL C 1.2 makes that visible only through a barrier.
+std::vector<Instruction*> find_yields(llvm::Function& kernel,
+                                      llvm::ArrayRef<BasicBlock*> spin_latches,
+                                      OpenclFlavour flavour) {
+  std::vector<Instruction*> yields;
+  if (!spin_latches.empty() && flavour == OpenclFlavour::local_memory) {
+    yields = find_calls(kernel, releases);
+  }
+  for (BasicBlock* latch : spin_latches) yields.push_back(latch->getTerminator());
+  return yields;
+}
+
 ChosenForm choose_and_apply(llvm::Function& kernel, OpenclFlavour flavour) {
   Calls meetings = find_calls(kernel, is_barrier);
   const Calls exchanges = find_calls(kernel, is_warp_operation);
@@ -174,7 +201,7 @@ ChosenForm choose_and_apply(llvm::Function& kernel, OpenclFlavour flavour) {
     obstacle = source_location(*exchanges.back()) + ": there are many warp operations";
   }
   if (!obstacle.empty()) {
-    make_step_function(kernel, spin_latches);
+    make_step_function(kernel, find_yields(kernel, spin_latches, flavour));
     return {Form::stepped, obstacle};
   }
 

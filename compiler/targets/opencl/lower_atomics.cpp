@@ -109,7 +109,8 @@ class Lowering {
     const unsigned bits = llvm::getLoadStoreType(&access)->getPrimitiveSizeInBits();
     const unsigned space = llvm::getLoadStoreAddressSpace(&access);
     const bool is_common = access.isAtomic() || space == global_space || space == shared_space;
-    return is_common && (bits == 32 || (bits == 64 && target_.int64_atomics)) &&
+    return is_common && !is_private(llvm::getLoadStorePointerOperand(&access)) &&
+           (bits == 32 || (bits == 64 && target_.int64_atomics)) &&
            llvm::getLoadStoreAlignment(&access).value() * 8 >= bits;
   }
 
@@ -121,18 +122,21 @@ class Lowering {
     access.setVolatile(true);
     if (stays) return;
 
-    constexpr bool loads = std::is_same_v<Access, llvm::LoadInst>;
     Builder builder(&access);
     llvm::Type* type = llvm::getLoadStoreType(&access);
-    llvm::Type* bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
-    AtomicRMWInst* update = builder.CreateAtomicRMW(
-        loads ? AtomicRMWInst::Or : AtomicRMWInst::Xchg, access.getPointerOperand(),
-        loads ? llvm::Constant::getNullValue(bits)
-              : builder.CreateBitCast(access.getOperand(0), bits),
-        access.getAlign(), llvm::AtomicOrdering::Monotonic);
-    if (loads) access.replaceAllUsesWith(builder.CreateBitCast(update, type));
+    llvm::IntegerType* bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
+    Value* pointer = access.getPointerOperand();
+    if constexpr (std::is_same_v<Access, llvm::LoadInst>) {
+      // A swap that fails writes nothing, so it does not race with plain loads.
+      Value* rare = llvm::ConstantInt::get(bits, 0x9e3779b9);
+      Value* seen = compare_and_swap(builder, pointer, rare, rare);
+      access.replaceAllUsesWith(builder.CreateBitCast(seen, type));
+    } else {
+      lower_update(*builder.CreateAtomicRMW(AtomicRMWInst::Xchg, pointer,
+                                            builder.CreateBitCast(access.getValueOperand(), bits),
+                                            access.getAlign(), llvm::AtomicOrdering::Monotonic));
+    }
     access.eraseFromParent();
-    lower_update(*update);
   }
 
   void lower_swap(llvm::AtomicCmpXchgInst& swap) {

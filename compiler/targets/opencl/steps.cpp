@@ -100,9 +100,7 @@ void place_slots(llvm::Function& kernel, llvm::ArrayRef<llvm::Type*> types) {
 
 }  // namespace
 
-void make_step_function(llvm::Function& kernel, llvm::ArrayRef<BasicBlock*> spin_latches) {
-  std::vector<Instruction*> yields;
-  for (BasicBlock* latch : spin_latches) yields.push_back(latch->getTerminator());
+void make_step_function(llvm::Function& kernel, llvm::ArrayRef<Instruction*> yields) {
   converge_after_rounds(kernel);
   std::vector<Instruction*> cuts = replace_meetings(kernel);
   for (Instruction* before : yields) {
