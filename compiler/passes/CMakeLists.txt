@@ -30,6 +30,7 @@ target_sources(crosswarp_compiler PRIVATE
   spin_loops.cpp
   split_aggregates.cpp
   unroll_loops.cpp
+  widen_bit_vectors.cpp
 )
 
 find_file(CROSSWARP_LIBCLC nvptx64--.bc REQUIRED PATHS /usr/lib/clc /usr/share/clc /usr/lib64/clc

@@ -29,6 +29,7 @@
 #include "compiler/passes/run_passes.hpp"
 #include "compiler/passes/split_aggregates.hpp"
 #include "compiler/passes/unroll_loops.hpp"
+#include "compiler/passes/widen_bit_vectors.hpp"
 
 namespace crosswarp::compiler {
 namespace {
@@ -85,6 +86,7 @@ void restore_portable_form(llvm::Function& kernel) {
   expand_copies(kernel);
   normalise_control_flow(kernel);
   split_aggregates(kernel);
+  widen_bit_vectors(kernel);
   run_passes(*kernel.getParent(), "function(dce),globaldce");
   expand_constants(kernel);
 }

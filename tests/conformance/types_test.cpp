@@ -181,5 +181,20 @@ DEVICE_TEST("a template is instantiated with types, numbers, functors and defaul
              }));
 }
 
+DEVICE_TEST("adjacent bools that are read together stay apart") {
+  const auto bools = random_values<unsigned char>(16 * 64, 0, 1);
+  const auto sums = rig.output<int>(3 * 64);
+  rig.launch(rig.kernel("types.cu", "adjacent_bools"), {.grid = 1, .block = 64},
+             rig.upload(bools).as<bool>(),
+             rig.upload(tabulate<int>(16, [](int i) { return 1 << i; })), sums);
+  rig.expect(sums, tabulate<int>(sums.size(), [&](int at) {
+               const int t = at / 3;
+               int all = 0;
+               for (int i = 0; i < 16; ++i) all |= bools[16 * t + i] << i;
+               const int last = t % 5 == 0 ? 9 : all >> (t % 5 - 1) * 4 & 15;
+               return at % 3 == 0 ? all & 3 : at % 3 == 1 ? all : last;
+             }));
+}
+
 }  // namespace
 }  // namespace crosswarp::conformance

@@ -114,3 +114,26 @@ __global__ void casts(const float* reals, long long* rows) {
   row[4] = (unsigned char)x + 1000 * short(x);
   row[0] = int(x), row[1] = unsigned(x), row[2] = (long long)x, row[3] = (unsigned long long)x;
 }
+
+template <int Count>
+struct alignas(Count) Flags {
+  bool at[Count];
+};
+
+template <int Count>
+__device__ int weigh(Flags<Count> flags, const int* weights) {
+  int sum = 0;
+  for (int i = 0; i < Count; ++i) sum += flags.at[i] ? weights[i] : 0;
+  return sum;
+}
+
+// A thread has 16 bools. It reads some in one access, and others from where a loop has left it.
+__global__ void adjacent_bools(const bool* bools, const int* weights, int* sums) {
+  const int t = threadIdx.x;
+  const auto* fours = reinterpret_cast<const Flags<4>*>(bools) + 4 * t;
+  Flags<4> last{{true, false, false, true}};
+  for (int i = 0; i < t % 5; ++i) last = fours[i];
+  sums[3 * t] = weigh(reinterpret_cast<const Flags<2>*>(bools)[8 * t], weights);
+  sums[3 * t + 1] = weigh(reinterpret_cast<const Flags<16>*>(bools)[t], weights);
+  sums[3 * t + 2] = weigh(last, weights);
+}
