@@ -20,6 +20,7 @@ struct FormulaWalk {
   FormulaWalk(const Device& device, std::span<const ExpressionTuning> table, const Formula& formula,
               std::size_t count)
       : tuning(*std::ranges::find(table, class_of(device), &ExpressionTuning::device)),
+        loads(formula.size() > longest_unrolled_formula ? 1 : tuning.loads),
         width(std::max<std::size_t>(1, tuning.load_bytes / formula.widest_element())),
         aligned(width > 1 && formula.is_aligned(width)) {
     const std::size_t round = tuning.threads * tuning.loads * width;
@@ -29,11 +30,12 @@ struct FormulaWalk {
 
   /// The kernels' template argument.
   std::string round() const {
-    return fmt::format("Round<{}, {}, {}, {}>", tuning.threads, tuning.loads, width, aligned);
+    return fmt::format("Round<{}, {}, {}, {}>", tuning.threads, loads, width, aligned);
   }
   Launch shape() const { return {.grid = blocks, .block = tuning.threads}; }
 
   const ExpressionTuning& tuning;
+  std::size_t loads;
   std::size_t width;
   bool aligned;
   std::size_t chunk;

@@ -48,6 +48,8 @@ class Formula {
   explicit Formula(const core::ExpressionNode& root);
 
   const std::vector<Operand>& operands() const { return operands_; }
+  /// The operands and the operations.
+  std::size_t size() const { return next_variable_; }
   /// The largest element that is read or given.
   std::size_t widest_element() const;
   /// Whether the memory of every operand starts at a multiple of `width` elements.

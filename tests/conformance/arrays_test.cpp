@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 #include <numeric>
+#include <thread>
 
 #include "tests/conformance/harness.hpp"
 #include "tests/expect_error.hpp"
@@ -146,6 +147,22 @@ DEVICE_TEST("an array's accesses wait for those of other queues, open or closed"
   std::ranges::fill(a.mutable_host(), 1);
   other.fill(a.mutable_on(other), 2);
   rig.expect(seen, std::vector<unsigned>(32, wanted));
+}
+
+DEVICE_TEST("threads that read one array at once share one transfer") {
+  const Array<int> a = counting_array({100'000});
+  std::vector<std::vector<int>> seen(8);
+  {
+    std::vector<std::jthread> threads;
+    for (std::vector<int>& values : seen) {
+      threads.emplace_back([&] {
+        const Queue queue(rig.device);
+        values = queue.download(a.on(queue));
+      });
+    }
+  }
+  for (const std::vector<int>& values : seen) CHECK(values == on_host(a));
+  CHECK(a.transfers() == copy_cost(rig.device));
 }
 
 DEVICE_TEST("each run of a graph brings its arrays up to date") {

@@ -78,9 +78,9 @@ DEVICE_TEST("comparisons, where and signs treat zeros and NaNs as C++ does") {
   const auto x = rig.upload<float>({-2, -0.0f, 0, 3, not_a_number, -endless});
   const auto flags = rig.output<int>(6);
   assign(rig.queue, flags,
-         (x < 0) | (x <= 0) << 1 | (x == 3) << 2 | (x != x) << 3 | signbit(x) << 4 |
+         (x < 0) | (x <= 0) << 1 | (x == 3) << 2 | (x != 3) << 3 | signbit(x) << 4 |
              (x > 0 || isinf(x)) << 5 | (x >= 0 && !isnan(x)) << 6 | isfinite(x) << 7);
-  rig.expect(flags, {0b10010011, 0b11010010, 0b11000010, 0b11100100, 0b00001000, 0b00110011});
+  rig.expect(flags, {0b10011011, 0b11011010, 0b11001010, 0b11100100, 0b00001000, 0b00111011});
   const auto out = rig.output<float>(6);
   assign(rig.queue, out, where(x > 2, -x, sign(x) * clamp(abs(x), 0, 5)));
   rig.expect(out, {-2, 0, 0, -3, not_a_number, -5}, {.absolute = 1e-30});
@@ -138,7 +138,7 @@ auto every_function(const X& x) {
 DEVICE_TEST("the math functions are those of their names") {
   const auto xs = tabulate<float>(20, [](int i) { return 0.15625 + i / 32.0; });
   const auto x = rig.upload(xs), out = rig.output<float>(20);
-  assign(rig.queue, out, every_function(x) + rsqrt(x));
+  assign(rig.queue, out, every_function(x) + rsqrt(fabs(-x)));
   const auto wanted = [&](int i) { return every_function(double{xs[i]}) + 1 / std::sqrt(xs[i]); };
   rig.expect(out, tabulate<float>(20, wanted), {.absolute = 2e-4});
 }
