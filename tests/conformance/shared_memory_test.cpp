@@ -71,5 +71,22 @@ DEVICE_TEST("a pointer may be shared, global or private, and be chosen at run ti
   }
 }
 
+DEVICE_TEST("an atomic's pointer may be chosen at run time") {
+  struct Bin {
+    int count, last;
+    float weight;
+    unsigned ring;
+  };
+  const auto values = random_values<int>(64, 0, 1000);
+  std::vector<Bin> wanted(8);
+  const auto bins = rig.upload(wanted);
+  rig.launch(rig.kernel("shared_memory.cu", "mixed_atomics"), {1, 64}, rig.upload(values), bins, 5);
+  for (const int value : values) {
+    Bin& bin = wanted[value % 8];
+    bin = {bin.count + 1, std::max(bin.last, value), bin.weight + 0.5f, (bin.ring + 1) % 3};
+  }
+  rig.expect(bins, wanted);
+}
+
 }  // namespace
 }  // namespace crosswarp::conformance

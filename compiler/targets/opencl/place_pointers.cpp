@@ -88,9 +88,19 @@ class Placer {
     retype();
     for (Instruction* instruction : original) convert_operands(*instruction);
     for (Instruction* instruction : instructions_of(kernel_)) dispatch_if_tagged(*instruction);
+    for (Instruction* instruction : instructions_of(kernel_)) {
+      if (called_pattern(*instruction)) follow_operands(*llvm::cast<llvm::CallInst>(instruction));
+    }
   }
 
  private:
+  /// A call has a type of its own, which names the spaces that its pointers had.
+  static void follow_operands(llvm::CallInst& call) {
+    llvm::SmallVector<llvm::Type*> parameters;
+    for (const Value* operand : call.args()) parameters.push_back(operand->getType());
+    call.mutateFunctionType(llvm::FunctionType::get(call.getType(), parameters, false));
+  }
+
   static bool moves_pointer(Instruction& instruction) {
     return llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) &&
            llvm::getLoadStoreType(&instruction)->isPointerTy();

@@ -71,3 +71,24 @@ __global__ void mixed_spaces(const int* values, int* scratch, int* rows, bool us
   __syncthreads();
   rows[192 + t] = written[63 - t];
 }
+
+struct Bin {
+  int count, last;
+  float weight;
+  unsigned ring;
+};
+
+// The first `fitting` bins are kept in shared memory, and the others in global memory.
+__global__ void mixed_atomics(const int* values, Bin* bins, int fitting) {
+  __shared__ Bin near[8];
+  if (threadIdx.x < fitting) near[threadIdx.x] = bins[threadIdx.x];
+  __syncthreads();
+  const int value = values[threadIdx.x];
+  Bin* bin = (value % 8 < fitting ? near : bins) + value % 8;
+  atomicAdd(&bin->count, 1);
+  atomicMax(&bin->last, value);
+  atomicAdd(&bin->weight, 0.5f);
+  atomicInc(&bin->ring, 2);
+  __syncthreads();
+  if (threadIdx.x < fitting) bins[threadIdx.x] = near[threadIdx.x];
+}
