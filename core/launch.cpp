@@ -5,11 +5,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <memory_resource>
 
 #include "core/arguments.hpp"
 #include "core/array_state.hpp"
+#include "core/bounded_list.hpp"
 #include "core/program_state.hpp"
 #include "core/queue_state.hpp"
 #include "core/texture_state.hpp"
@@ -34,7 +33,13 @@ void check_grid(const KernelState& kernel, Dim3 grid) {
 class Launcher {
  public:
   Launcher(QueueState& queue, KernelState& kernel, const Launch& shape)
-      : queue_(queue), kernel_(kernel), shape_(shape), shared_bytes_(shape.shared_bytes) {}
+      : queue_(queue),
+        kernel_(kernel),
+        shape_(shape),
+        shared_bytes_(shape.shared_bytes),
+        checked_(kernel.parameters().size() + hidden_arguments),
+        arguments_(kernel.parameters().size() + hidden_arguments),
+        reached_(kernel.parameters().size() + shape.uses.size()) {}
 
   void check(std::span<const Argument> arguments) {
     const DeviceState& device = kernel_.program().device;
@@ -46,30 +51,31 @@ class Launcher {
     check_grid(kernel_, shape_.grid);
     const std::vector<Parameter>& parameters = kernel_.parameters();
     check_argument_count(kernel_.name(), parameters, arguments.size());
-    // The backend's arguments point into this list, so it must never grow again.
-    checked_.reserve(arguments.size() + hidden_arguments);
     for (std::size_t index = 0; index < arguments.size(); ++index) {
-      checked_.push_back(
-          check_argument({kernel_.name(), index, parameters[index], &device}, arguments[index]));
+      const CheckedArgument& checked = checked_.append([&] {
+        return check_argument({kernel_.name(), index, parameters[index], &device},
+                              arguments[index]);
+      });
+      has_offsets_ |= checked.allocation != nullptr && checked.word != 0;
+      has_locals_ |= checked.kind == CheckedArgument::Kind::local;
+      has_arrays_ |= checked.array != nullptr;
     }
   }
 
   /// These are the handles of the queue and of the kernel.
   void run(const Queue& queue_handle, const Kernel& handle) {
-    const bool has_offsets = std::ranges::any_of(checked_, [](const CheckedArgument& argument) {
-      return argument.allocation != nullptr && argument.word != 0;
-    });
-    const LoadedKernel& loaded = kernel_.load(shape_.block, has_offsets);
+    const LoadedKernel& loaded = kernel_.load(shape_.block, has_offsets_);
     place_local_memory(loaded);
-    acquire_arrays(queue_handle);
+    if (has_arrays_) acquire_arrays(queue_handle);
     if (loaded.uses_variables) add_hidden(kernel_.program().variable_buffer());
     if (loaded.uses_messages) add_hidden(queue_.message_buffer());
 
     queue_.submit([&](backend::Queue& queue) {
       queue_.hold(kernel_.program().uses, Access::owner(handle));
       for (const AnyBuffer& buffer : shape_.uses) reach(buffer);
-      arguments_.reserve(checked_.size());
-      for (CheckedArgument& argument : checked_) arguments_.push_back(bind(queue, argument));
+      for (CheckedArgument& argument : checked_) {
+        arguments_.append([&] { return bind(queue, argument); });
+      }
       if (loaded.uses_messages) queue_.expect_messages();
       queue.launch(
           {*loaded.kernel, shape_.grid, shape_.block, shared_bytes_, arguments_, reached_});
@@ -84,7 +90,7 @@ class Launcher {
     const DeviceState& device = queue_.device();
     const std::size_t most = device.limits().max_shared_bytes;
     std::size_t total = shared_bytes_;
-    for (std::size_t index = 0; index < checked_.size() && total <= most; ++index) {
+    for (std::size_t index = 0; has_locals_ && index < checked_.size() && total <= most; ++index) {
       CheckedArgument& argument = checked_[index];
       if (argument.kind != CheckedArgument::Kind::local) continue;
       const std::size_t alignment =
@@ -113,13 +119,15 @@ class Launcher {
   }
 
   void add_hidden(const AnyBuffer& buffer) {
-    checked_.push_back(
-        {.kind = CheckedArgument::Kind::pointer, .allocation = Access::allocation(buffer)});
+    checked_.append([&] {
+      return CheckedArgument{.kind = CheckedArgument::Kind::pointer,
+                             .allocation = Access::allocation(buffer)};
+    });
   }
 
   void reach(const AnyBuffer& buffer) {
     const backend::Place place = queue_.use(buffer, kernel_.name());
-    if (place.memory != nullptr) reached_.push_back(place.memory);
+    if (place.memory != nullptr) reached_.append([&] { return place.memory; });
   }
 
   void attach(backend::Queue& queue, const TextureState& texture) {
@@ -152,13 +160,13 @@ class Launcher {
   KernelState& kernel_;
   const Launch& shape_;
   std::size_t shared_bytes_;
+  bool has_offsets_ = false;
+  bool has_locals_ = false;
+  bool has_arrays_ = false;
 
-  std::array<std::byte, 3072> room_;
-  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(),
-                                              std::pmr::new_delete_resource()};
-  std::pmr::vector<CheckedArgument> checked_{&memory_};
-  std::pmr::vector<backend::Argument> arguments_{&memory_};
-  std::pmr::vector<backend::Memory*> reached_{&memory_};
+  BoundedList<CheckedArgument> checked_;  // The backend's arguments point into it.
+  BoundedList<backend::Argument> arguments_;
+  BoundedList<backend::Memory*> reached_;
 };
 
 }  // namespace

@@ -85,6 +85,23 @@ DEVICE_TEST("a wrong argument's error names the parameter, what it wants and wha
   expect_saxpy_to_work(rig);
 }
 
+DEVICE_TEST("a list of forty arguments that is made at run time arrives in order") {
+  const auto out = rig.output<int>(40);
+  std::vector<Argument> arguments{out};
+  std::string parameters = "int* out";
+  std::string body;
+  for (int i = 0; i < 40; ++i) {
+    const std::string number = std::to_string(i);
+    parameters += ", int p" + number;
+    body += "out[" + number + "] = p" + number + ";";
+    arguments.emplace_back(i * i);
+  }
+  const std::string source = "__global__ void spread(" + parameters + ") {" + body + "}";
+  rig.queue.launch_list(Program::from_source(rig.device, source).kernel("spread"), {1, 1},
+                        arguments);
+  rig.expect(out, tabulate<int>(40, [](int i) { return i * i; }));
+}
+
 DEVICE_TEST("a kernel tells its parameters") {
   const std::vector<Parameter> parameters = rig.kernel("runtime.cu", "echo").parameters();
   REQUIRE(parameters.size() == 8);
