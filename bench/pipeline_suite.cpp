@@ -35,7 +35,7 @@ class Streaming {
         data_(cli::random_values<unsigned>(size_, 0, 1)),
         pipeline_(queue_, {.input_size = size_, .depth = depth}) {
     for (std::size_t slot = 0; slot < depth; ++slot) {
-      slots_.push_back({{device, size_}, queue_.upload(data_), {device, size_}});
+      slots_.push_back({{device, size_}, {device, size_}, queue_.upload(data_), {device, size_}});
     }
     stream(true);  // Leaves the data in every slot.
   }
@@ -46,7 +46,12 @@ class Streaming {
     const double upload =
         time_stage([&](const Slot& slot) { queue_.write_async(slot.in, slot.pinned); });
     const double download =
-        time_stage([&](const Slot& slot) { queue_.read_async(slot.out, slot.pinned); });
+        time_stage([&](const Slot& slot) { queue_.read_async(slot.out, slot.pinned_result); });
+    // A link may carry less each way when it carries both, whatever the program does.
+    const double both_ways = time_stage([&](const Slot& slot) {
+      queue_.write_async(slot.in, slot.pinned);
+      beside_.read_async(slot.out, slot.pinned_result);
+    });
     const auto time_kernel = [&] {
       return time_stage([&](const Slot& slot) { compute(queue_, slot.in, slot.out); });
     };
@@ -69,9 +74,12 @@ class Streaming {
     }
     // Only where transfers and the host take no cores from the kernel can the stages overlap.
     const bool overlaps = is_gpu_ || (queue_.device().capabilities().host_memory && !host_copies);
-    table.add({work, right_ ? Milliseconds(median(times)) : std::nullopt, "slowest stage",
-               std::max({upload, kernel, download, host}),
+    const Milliseconds ours = right_ ? Milliseconds(median(times)) : std::nullopt;
+    table.add({work, ours, "slowest stage", std::max({upload, kernel, download, host}),
                overlaps ? std::optional(1 / 1.2) : std::nullopt});
+    if (is_gpu_ && !host_copies && both_ways > kernel) {
+      table.add({"  the same", ours, "up and down", both_ways, 1 / 1.2});
+    }
     table.note(
         fmt::format("a batch of {} MiB: upload {:.3f}, kernel {:.3f}, download {:.3f}, host "
                     "{:.3f} ms",
@@ -85,6 +93,7 @@ class Streaming {
   /// A stage that runs alone goes through as many buffers as the pipeline, for the caches' sake.
   struct Slot {
     HostBuffer<unsigned> pinned;
+    HostBuffer<unsigned> pinned_result;
     Buffer<unsigned> in;
     Buffer<unsigned> out;
   };
@@ -100,6 +109,7 @@ class Streaming {
       time = cli::host_milliseconds(queue_,
                                     [&] {
                                       for (int i = 0; i < count; ++i) stage(slots_[i % depth]);
+                                      beside_.finish();
                                     }) /
              count;
     }
@@ -131,6 +141,7 @@ class Streaming {
   }
 
   Queue queue_;
+  Queue beside_{queue_.device()};
   bool is_gpu_;
   std::size_t size_;
   Kernel kernel_;
