@@ -39,6 +39,7 @@ struct ScanTuning {
 };
 
 inline constexpr auto scan_tunings = std::to_array<ScanTuning>({
+    // NVIDIA H200, 2^28 ints: 3181 GB/s through CUDA. The unchained row moves 2701 through OpenCL.
     {DeviceClass::gpu, true, 128, 16, 16, 5, 1, 1},
     {DeviceClass::gpu, true, 256, 12, 16, 3, 1, 1},
     {DeviceClass::gpu, true, 384, 8, 16, 3, 1, 1},
@@ -47,8 +48,9 @@ inline constexpr auto scan_tunings = std::to_array<ScanTuning>({
     {DeviceClass::scalar_cpu, false, 1, 16, 0, 1, 2048, 256},
 });
 
-/// The kernels also keep a tile of up to 16 bytes a run in shared memory.
+/// A GPU's kernel also keeps a tile in shared memory. A CPU's threads only count the matches.
 inline constexpr auto select_tunings = std::to_array<ScanTuning>({
+    // NVIDIA H200 through CUDA, half of 168 million floats: 2878 GB/s.
     {DeviceClass::gpu, true, 128, 16, 16, 5, 1, 1},
     {DeviceClass::gpu, true, 256, 10, 16, 3, 1, 1},
     {DeviceClass::gpu, false, 256, 4, 16, 4, 1, 4096},
