@@ -144,16 +144,27 @@ Reduced reduce_long(float x, bool adds_quarter_turn) {
       (turn + (1ULL << 62)) & 1ULL << 63};
 }
 
-[[gnu::always_inline]] inline float sine(float x, bool adds_quarter_turn) {
-  auto [r, sign] = reduce_short(x, adds_quarter_turn);
-  if (__builtin_fabsf(x) > 0x1p20F) [[unlikely]] {
-    const Reduced far = reduce_long(x, adds_quarter_turn);
-    r = far.remainder;
-    sign = far.sign;
-  }
+float sine_of(Reduced angle) {
+  const double r = angle.remainder;
   const double value = r * polynomial(r * r, 1.0, -0.16666659550272597, 0.0083330662428982,
                                       -0.00019809602703698046, 2.605780252307812e-06);
-  return static_cast<float>(bit_cast<double>(bit_cast<uint64_t>(value) ^ sign));
+  return static_cast<float>(bit_cast<double>(bit_cast<uint64_t>(value) ^ angle.sign));
+}
+
+[[gnu::always_inline]] inline float sine(float x, bool adds_quarter_turn) {
+  Reduced angle = reduce_short(x, adds_quarter_turn);
+  if (__builtin_fabsf(x) > 0x1p20F) [[unlikely]] {
+    angle = reduce_long(x, adds_quarter_turn);
+  }
+  return sine_of(angle);
+}
+
+/// The angle pi * (x + shift). From 2^24 on, every float is a whole number of turns.
+Reduced reduce_half_turns(float x, double shift) {
+  const double halves = (__builtin_fabsf(x) < 0x1p24F ? x : x - x) + shift;
+  const double rounded = halves + double_rounder;
+  return {(halves - (rounded - double_rounder)) * 3.141592653589793, bit_cast<uint64_t>(rounded)
+                                                                         << 63};
 }
 
 }  // namespace
@@ -222,6 +233,10 @@ float cw_pow_f32(float x, float y) {
 float cw_sin_f32(float x) { return sine(x, false); }
 
 float cw_cos_f32(float x) { return sine(x, true); }
+
+float cw_sinpi_f32(float x) { return sine_of(reduce_half_turns(x, -0.0)); }
+
+float cw_cospi_f32(float x) { return sine_of(reduce_half_turns(x, 0.5)); }
 
 float cw_tanh_f32(float x) {
   const float a = at_most(__builtin_fabsf(x), 10);
