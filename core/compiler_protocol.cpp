@@ -68,9 +68,9 @@ struct Writer {
       if (value) put(*value);
     } else if constexpr (requires { value.index(); }) {
       put(static_cast<std::uint8_t>(value.index()));
-      std::visit([this](const auto& held) { put(held); }, value);
+      std::visit([this](const auto& held) { this->put(held); }, value);
     } else {
-      std::apply([this](const auto&... field) { (put(field), ...); }, fields(value));
+      std::apply([this](const auto&... field) { (this->put(field), ...); }, fields(value));
     }
   }
 };
@@ -135,7 +135,8 @@ struct Reader {
       rest.remove_prefix(sizeof value);
       return true;
     } else {
-      return std::apply([this](auto&... field) { return (get(field) && ...); }, fields(value));
+      return std::apply([this](auto&... field) { return (this->get(field) && ...); },
+                        fields(value));
     }
   }
 };

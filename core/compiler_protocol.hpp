@@ -227,6 +227,7 @@ struct CpuLaunch {
   const void* arguments;
   std::array<std::uint32_t, 3> grid;
   std::array<std::uint32_t, 3> block;
+  bool disjoint = false;  ///< Whether no two of the pointer arguments reach the same memory.
 };
 inline constexpr std::uint64_t cpu_argument_alignment = 16;
 inline constexpr std::uint64_t cpu_arena_alignment = 4096;

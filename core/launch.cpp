@@ -121,7 +121,8 @@ class Launcher {
   void add_hidden(const AnyBuffer& buffer) {
     checked_.append([&] {
       return CheckedArgument{.kind = CheckedArgument::Kind::pointer,
-                             .allocation = Access::allocation(buffer)};
+                             .allocation = Access::allocation(buffer),
+                             .extent = buffer.size_bytes()};
     });
   }
 

@@ -25,6 +25,19 @@ std::size_t cells_for(std::size_t bytes) {
 }
 std::uint64_t pieces_for(std::size_t bytes) { return (bytes + piece_bytes - 1) / piece_bytes; }
 
+bool are_disjoint(std::span<const Argument> arguments) {
+  for (const Argument& first : arguments) {
+    if (first.place.memory == nullptr) continue;
+    for (const Argument& second : arguments) {
+      if (&second == &first || second.place.memory == nullptr) continue;
+      // A texture, which has no extent, leads on to memory that may be any other argument's.
+      const auto gap = static_cast<std::size_t>(pointer_to(second.place) - pointer_to(first.place));
+      if (gap < first.extent) return false;
+    }
+  }
+  return true;
+}
+
 struct RunBlocks {
   protocol::CpuEntry entry;
   protocol::CpuLaunch launch;
@@ -125,7 +138,10 @@ class CpuQueue final : public Queue {
     const Dim3 grid = launch.grid;
     const Dim3 block = launch.block;
     const RunBlocks work{kernel.entry,
-                         {nullptr, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}}};
+                         {nullptr,
+                          {grid.x, grid.y, grid.z},
+                          {block.x, block.y, block.z},
+                          are_disjoint(launch.arguments)}};
     const Payload payload(task, grid.volume(), work, cells * sizeof(Task::Cell));
     payload.work->launch.arguments = payload.extra;
     std::byte* next = payload.extra;

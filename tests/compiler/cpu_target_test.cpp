@@ -120,6 +120,11 @@ TEST_CASE("threads that read along rows take several elements at once") {
   CHECK(code.count("load <8 x float>") >= 8);
 }
 
+TEST_CASE("a sum in memory does not keep a row from being read that way") {
+  const Vectorised code("for (int i = 0; i < n; ++i) out[x] += in[x * n + i];");
+  CHECK(code.count("load <8 x float>") >= 8);
+}
+
 TEST_CASE("lanes lie along y if the addresses do, unless the kernel can see its warps") {
   const std::string body = "out[x * n + y] = in[x * n + y]";
   CHECK(Vectorised(body + ";", {{16, 16, 1}}).count("load <16 x float>") == 2);

@@ -79,6 +79,24 @@ DEVICE_TEST("threads walk rows, lists and records of their own") {
   }
 }
 
+DEVICE_TEST("a sum in memory sees its own updates when two arguments overlap") {
+  constexpr int width = 11;
+  const auto values = random_values<int>(64UL * width, 0, 999);
+  std::vector<int> apart(64, 5);
+  std::vector<int> within = values;
+  const auto sums = rig.upload(apart);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    apart[i / width] += values[i];
+    within[i / width * width + 3] += within[i];
+  }
+  const auto rows = rig.upload(values);
+  const Kernel sum = rig.kernel("row_walks.cu", "sum_in_place");
+  rig.launch(sum, {1, 64}, rows, width, sums, 1);
+  rig.expect(sums, apart);
+  rig.launch(sum, {1, 64}, rows, width, rows.slice(3, rows.size() - 3), width);
+  rig.expect(rows, within);
+}
+
 DEVICE_TEST("threads meet again after a grid-stride loop that they leave at different times") {
   constexpr int threads = 3 * 128;
   for (const int n : {0, 45, threads, 4 * threads + 173}) {

@@ -14,6 +14,7 @@ target_sources(crosswarp_compiler PRIVATE
   pace_loops.cpp
   prepare_step.cpp
   private_arrays.cpp
+  promote_sums.cpp
   scalar_loops.cpp
   scattered_access.cpp
   shape_analysis.cpp

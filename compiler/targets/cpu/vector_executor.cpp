@@ -6,6 +6,7 @@
 #include "compiler/passes/cut_at_barriers.hpp"
 #include "compiler/targets/cpu/executors.hpp"
 #include "compiler/targets/cpu/pace_loops.hpp"
+#include "compiler/targets/cpu/promote_sums.hpp"
 #include "compiler/targets/cpu/unroll_walks.hpp"
 #include "compiler/targets/cpu/vectorise.hpp"
 #include "compiler/targets/cpu/widen_indices.hpp"
@@ -49,6 +50,7 @@ std::optional<Executor> cut_and_vectorise(const StepFunction& step, unsigned vec
 }  // namespace
 
 Executor execute_as_vectors(const StepFunction& step, unsigned vector_bits) {
+  promote_sums(step);
   unroll_walks(*step.function);
   widen_indices(*step.function);
   llvm::ValueToValueMapTy copied;

@@ -15,3 +15,10 @@ __global__ void rows_along_x(const int* table, int width, int* sums) {
   const int column = blockIdx.y * blockDim.y + threadIdx.y;
   if (column < width) sums[row * width + column] = table[row * width + column] + 1000 * row;
 }
+
+// Each thread's sum may be one of the elements that it adds up.
+// Block: sum_in_place 64
+__global__ void sum_in_place(const int* rows, int width, int* sums, int spacing) {
+  const int row = threadIdx.x;
+  for (int i = 0; i < width; ++i) sums[row * spacing] += rows[row * width + i];
+}
