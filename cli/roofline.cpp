@@ -128,7 +128,7 @@ class Panel {
   /// Labels hang below their points, and step down past those that are there already.
   void draw_points(const LogAxis& x, const LogAxis& y) {
     std::vector<RooflinePoint> points = roofline_.points;
-    std::ranges::stable_sort(points, std::greater{}, &RooflinePoint::rate);
+    std::ranges::sort(points, std::greater{}, &RooflinePoint::rate);
     std::vector<std::pair<double, double>> taken;
     for (const RooflinePoint& point : points) {
       if (point.intensity == 0) continue;

@@ -237,8 +237,10 @@ std::vector<cl_device_id> find_devices() {
     throw Error(ErrorCode::device_not_found,
                 "the OpenCL drivers find no device that can build OpenCL C 1.2");
   }
-  std::stable_partition(devices.begin(), devices.end(), is_gpu);
-  return devices;
+  std::vector<cl_device_id> gpus_first;
+  std::ranges::copy_if(devices, std::back_inserter(gpus_first), is_gpu);
+  std::ranges::remove_copy_if(devices, std::back_inserter(gpus_first), is_gpu);
+  return gpus_first;
 }
 
 Description describe_device(cl_device_id id) {

@@ -22,8 +22,11 @@ bool is_less(AnyKey a, AnyKey b) {
 std::vector<std::uint32_t> sources_of(const std::vector<AnyKey>& keys, SortOrder order) {
   std::vector<std::uint32_t> sources(keys.size());
   std::iota(sources.begin(), sources.end(), 0);
-  std::stable_sort(sources.begin(), sources.end(), [&](std::uint32_t a, std::uint32_t b) {
+  const auto precedes = [&](std::uint32_t a, std::uint32_t b) {
     return order == SortOrder::ascending ? is_less(keys[a], keys[b]) : is_less(keys[b], keys[a]);
+  };
+  std::sort(sources.begin(), sources.end(), [&](std::uint32_t a, std::uint32_t b) {
+    return a < b ? !precedes(b, a) : precedes(a, b);
   });
   return sources;
 }
