@@ -162,7 +162,8 @@ std::vector<T> random_values(std::size_t count, std::type_identity_t<T> low,
       value = static_cast<T>(low + (double(high) - low) * (double(bits >> 11) * 0x1p-53));
     } else {
       const std::uint64_t span = std::uint64_t(high) - std::uint64_t(low) + 1;
-      value = static_cast<T>(std::uint64_t(low) + (span == 0 ? bits : bits % span));
+      const std::uint64_t chosen = std::uint64_t(low) + (span == 0 ? bits : bits % span);
+      value = static_cast<T>(chosen);
     }
   }
   return values;
