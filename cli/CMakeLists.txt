@@ -18,6 +18,7 @@ target_link_libraries(crosswarp_bench_workloads PUBLIC crosswarp::crosswarp)
 # double the time that this folder takes to build.
 add_library(crosswarp_cli_commands OBJECT
   bench.cpp
+  cache.cpp
   compile.cpp
   devices.cpp
   main.cpp

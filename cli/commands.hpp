@@ -85,11 +85,17 @@ struct TuneCommand {
   bool json = false;
 };
 
+struct CacheCommand {
+  bool clear = false;
+  bool json = false;
+};
+
 int execute(const DevicesCommand& command);
 int execute(const RunCommand& command);
 int execute(const CompileCommand& command);
 int execute(const BenchCommand& command);
 int execute(const OccupancyCommand& command);
 int execute(const TuneCommand& command);
+int execute(const CacheCommand& command);
 
 }  // namespace crosswarp::cli

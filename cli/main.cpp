@@ -194,6 +194,14 @@ void declare(CLI::App& app, TuneCommand& command) {
   add_json(app, command.json);
 }
 
+void declare(CLI::App& app, CacheCommand& command) {
+  const auto choose = [&command](const std::string& action) { command.clear |= action == "clear"; };
+  app.add_option_function<std::string>("ACTION", choose, "Without it, show")
+      ->check(CLI::IsMember({"show", "clear"}));
+  app.add_flag("--clear", command.clear, "The same as the action clear");
+  add_json(app, command.json);
+}
+
 /// Adds a subcommand which, if it is the one chosen, runs at the end of parsing.
 template <typename Command>
 void add_command(CLI::App& app, const std::string& name, const std::string& help, int& status) {
@@ -216,6 +224,7 @@ int parse_and_execute(int argc, char** argv) {
   add_command<OccupancyCommand>(app, "occupancy", "Show how much of a device a launch fills",
                                 status);
   add_command<TuneCommand>(app, "tune", "Fit the library's kernels to a device", status);
+  add_command<CacheCommand>(app, "cache", "Show or clear the cache of compiled kernels", status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -226,7 +235,8 @@ int parse_and_execute(int argc, char** argv) {
       throw UsageError(error.what() + ("; see crosswarp " + chosen.front()->get_name()) +
                        " --help");
     }
-    const std::string commands = "a command (devices, run, compile, bench, occupancy or tune)";
+    const std::string commands =
+        "a command (devices, run, compile, bench, occupancy, tune or cache)";
     if (argc > 1) reject("crosswarp", commands, argv[1]);
     throw UsageError("name " + commands + "; see crosswarp --help");
   }

@@ -50,6 +50,8 @@ add_library(crosswarp_internal STATIC
   shared_library.cpp
   source.cpp
   texture.cpp
+  trace.cpp
+  traced_queue.cpp
   tune.cpp
   tuning_store.cpp
   types.cpp

@@ -7,8 +7,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <crosswarp/cache.hpp>
+#include <crosswarp/error.hpp>
+
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -21,7 +27,7 @@ namespace crosswarp::core {
 namespace {
 
 constexpr std::size_t digest_length = 32;
-constexpr std::size_t disk_budget = std::size_t{1} << 30;
+constexpr std::uint32_t default_cache_mib = 1024;
 constexpr std::size_t memory_budget = std::size_t{256} << 20;
 /// In the name of every entry and every half-written one. No other file is ever removed.
 constexpr std::string_view entry_mark = ".cwcache";
@@ -42,9 +48,7 @@ std::string entry_path(const std::string& folder, std::string_view kind, std::st
   return fmt::format("{}/{}-{}{}", folder, kind, digest_of(key), entry_mark);
 }
 
-}  // namespace
-
-std::string cache_folder() {
+std::string configured_folder() {
   if (const auto chosen = configuration().cache_dir) return *chosen;
   if (const auto base = environment("XDG_CACHE_HOME"); base && base->starts_with('/')) {
     return *base + "/crosswarp";
@@ -53,30 +57,89 @@ std::string cache_folder() {
   return home ? *home + "/.cache/crosswarp" : "";
 }
 
-void cache_prune(const std::string& folder, std::size_t budget) {
-  struct Entry {
-    std::time_t last_use;
-    std::size_t bytes;
-    std::string name;
-  };
-  DIR* listing = opendir(folder.c_str());
-  if (listing == nullptr) return;
-  std::vector<Entry> entries;
-  while (const dirent* file = readdir(listing)) {
+std::size_t disk_budget() {
+  return std::size_t{configuration().cache_mib.value_or(default_cache_mib)} << 20;
+}
+
+/// Entries are code that is run, so only this user and root may have a say in them.
+bool is_private(const struct stat& facts) {
+  return (facts.st_uid == geteuid() || facts.st_uid == 0) &&
+         (facts.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+bool others_can_write(const std::string& folder) {
+  struct stat facts{};
+  return stat(folder.c_str(), &facts) == 0 && !is_private(facts);
+}
+
+/// The file is judged too: the folder may have been open once, or swapped since it was looked at.
+std::optional<std::string> read_entry(const std::string& path) {
+  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat facts{};
+  if (fstat(file.descriptor(), &facts) != 0 || !S_ISREG(facts.st_mode) || !is_private(facts)) {
+    return std::nullopt;
+  }
+  return file.read_all();
+}
+
+struct EntryFile {
+  std::pair<std::time_t, long> last_use;
+  std::size_t bytes;
+  std::string path;
+};
+
+std::vector<EntryFile> entries_in(const std::string& folder) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+  std::vector<EntryFile> entries;
+  while (const dirent* file = listing ? readdir(listing.get()) : nullptr) {
     struct stat facts{};
     if (std::string_view(file->d_name).find(entry_mark) != std::string_view::npos &&
-        fstatat(dirfd(listing), file->d_name, &facts, AT_SYMLINK_NOFOLLOW) == 0) {
-      entries.push_back({std::max(facts.st_atime, facts.st_mtime),
-                         static_cast<std::size_t>(facts.st_size), file->d_name});
+        fstatat(dirfd(listing.get()), file->d_name, &facts, AT_SYMLINK_NOFOLLOW) == 0 &&
+        !S_ISDIR(facts.st_mode)) {
+      entries.push_back({std::max(std::pair(facts.st_atim.tv_sec, facts.st_atim.tv_nsec),
+                                  std::pair(facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec)),
+                         static_cast<std::size_t>(facts.st_size), folder + "/" + file->d_name});
     }
   }
-  std::ranges::sort(entries, std::greater{}, &Entry::last_use);
-  std::size_t total = 0;
-  for (const Entry& entry : entries) {
-    total += entry.bytes;
-    if (total > budget) unlinkat(dirfd(listing), entry.name.c_str(), 0);
+  return entries;
+}
+
+/// Pruning lists the whole folder, so an entry sets it off with a chance in proportion to its size:
+/// about once for each 256th of the budget that is stored. It leaves 16 times that much free.
+void keep_within_budget(const std::string& folder, std::string_view key, std::size_t added) {
+  const std::size_t budget = disk_budget();
+  if (hash_of(key) % (budget / 256 + 1) < added) cache_prune(folder, budget - budget / 16);
+}
+
+std::string problem_with(const std::string& folder) {
+  if (folder.empty()) return "no folder is set";
+  if (others_can_write(folder)) {
+    return "other users can write to the folder; it must be your own, after chmod go-w";
   }
-  closedir(listing);
+  // A folder that does not exist yet is made in the nearest one that does.
+  for (std::string place = folder;; place = folder_of(place)) {
+    if (access((place + "/.").c_str(), W_OK) == 0) return "";
+    if (errno != ENOENT || place == folder_of(place)) {
+      return fmt::format("cannot write to {}: {}", place, std::strerror(errno));
+    }
+  }
+}
+
+}  // namespace
+
+std::string cache_folder() {
+  const std::string folder = configured_folder();
+  return others_can_write(folder) ? "" : folder;
+}
+
+void cache_prune(const std::string& folder, std::size_t budget) {
+  std::vector<EntryFile> entries = entries_in(folder);
+  std::ranges::sort(entries, std::greater{}, &EntryFile::last_use);
+  std::size_t total = 0;
+  for (const EntryFile& entry : entries) {
+    total += entry.bytes;
+    if (total > budget) unlink(entry.path.c_str());
+  }
 }
 
 std::optional<std::string> cache_load(std::string_view kind, std::string_view key) {
@@ -89,7 +152,7 @@ std::optional<std::string> cache_load(std::string_view kind, std::string_view ke
       return found->second;
     }
   }
-  const std::optional<std::string> entry = folder.empty() ? std::nullopt : read_file(path);
+  const std::optional<std::string> entry = folder.empty() ? std::nullopt : read_entry(path);
   if (!entry || entry->size() < digest_length) return std::nullopt;
   std::string value = entry->substr(digest_length);
   if (!entry->starts_with(digest_of(value))) return std::nullopt;
@@ -99,10 +162,9 @@ std::optional<std::string> cache_load(std::string_view kind, std::string_view ke
 void cache_store(std::string_view kind, std::string_view key, std::string_view value) {
   const std::string folder = cache_folder();
   const std::string path = entry_path(folder, kind, key);
-  const bool written =
-      !folder.empty() && make_folders(folder) && replace_file(path, {digest_of(value), value});
-  // Pruning lists the whole folder, so only one key in 128 does it.
-  if (written && hash_of(key) % 128 == 0) cache_prune(folder, disk_budget);
+  const bool written = !folder.empty() && value.size() < disk_budget() / 2 &&
+                       make_folders(folder) && replace_file(path, {digest_of(value), value});
+  if (written) keep_within_budget(folder, key, digest_length + value.size());
 
   MemoryStore& store = memory_store();
   const std::lock_guard lock(store.mutex);
@@ -117,3 +179,26 @@ void cache_store(std::string_view kind, std::string_view key, std::string_view v
 }
 
 }  // namespace crosswarp::core
+
+crosswarp::CacheInfo crosswarp::v0::cache_info() {
+  CacheInfo info{.folder = core::configured_folder(), .limit_bytes = core::disk_budget()};
+  for (const core::EntryFile& entry : core::entries_in(info.folder)) {
+    ++info.entries;
+    info.bytes += entry.bytes;
+  }
+  info.problem = core::problem_with(info.folder);
+  return info;
+}
+
+void crosswarp::v0::clear_cache() {
+  for (const core::EntryFile& entry : core::entries_in(core::configured_folder())) {
+    if (unlink(entry.path.c_str()) != 0 && errno != ENOENT) {
+      throw Error(ErrorCode::file_error,
+                  fmt::format("cannot remove {}: {}", entry.path, std::strerror(errno)));
+    }
+  }
+  core::MemoryStore& store = core::memory_store();
+  const std::lock_guard lock(store.mutex);
+  store.entries.clear();
+  store.bytes = 0;
+}

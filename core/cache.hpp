@@ -8,7 +8,8 @@
 
 namespace crosswarp::core {
 
-/// Empty if the cache is to stay in memory. It may not exist yet.
+/// Empty if the cache is to stay in memory, as it does if others can write there. It may not exist
+/// yet.
 std::string cache_folder();
 
 /// `kind` is a short word that becomes part of a file's name. `key` is any bytes, of any length,

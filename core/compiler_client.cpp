@@ -43,7 +43,8 @@ ErrorCode code_for(protocol::FailureKind kind) {
 /// `folder` is where the request's relative paths start. It joins the key only of a result that
 /// looked at files.
 template <typename Result>
-Result ask(std::string_view kind, const protocol::Request& request, const std::string& folder) {
+Result ask(std::string_view kind, const protocol::Request& request, const std::string& folder,
+           std::string_view subject) {
   const CompilerProgram compiler = find_compiler();
   const std::string encoded = protocol::encode(request);
   const std::string key = compiler.build + encoded;
@@ -56,7 +57,7 @@ Result ask(std::string_view kind, const protocol::Request& request, const std::s
     if (result != nullptr && is_current(*result)) return std::move(*result);
   }
 
-  protocol::Reply reply = run_compiler(compiler, encoded);
+  protocol::Reply reply = run_compiler(compiler, encoded, subject);
   if (auto* failure = std::get_if<protocol::Failure>(&reply)) {
     throw CompileError(code_for(failure->kind), failure->message, std::move(failure->log));
   }
@@ -71,12 +72,12 @@ Result ask(std::string_view kind, const protocol::Request& request, const std::s
 }  // namespace
 
 protocol::ParsedProgram parse(const protocol::ParseRequest& request) {
-  return ask<protocol::ParsedProgram>("parse", request,
-                                      request.name.starts_with('/') ? "" : absolute_path("."));
+  return ask<protocol::ParsedProgram>(
+      "parse", request, request.name.starts_with('/') ? "" : absolute_path("."), request.name);
 }
 
 protocol::KernelCode build(const protocol::BuildRequest& request) {
-  return ask<protocol::KernelCode>("build", request, "");
+  return ask<protocol::KernelCode>("build", request, "", request.symbol);
 }
 
 }  // namespace crosswarp::core

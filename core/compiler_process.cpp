@@ -6,8 +6,10 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,18 +18,24 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <vector>
 
 #include "core/configuration.hpp"
 #include "core/files.hpp"
+#include "core/trace.hpp"
 #include "core/wording.hpp"
 
 namespace crosswarp::core {
 namespace {
+
+constexpr std::uint32_t default_compile_seconds = 60;
+constexpr std::uint32_t default_compile_mib = 4096;
 
 std::optional<CompilerProgram> compiler_at(const std::string& path) {
   struct stat facts{};
@@ -85,10 +93,72 @@ pid_t spawn(const std::string& path, const File& input, const File& output, cons
   return child;
 }
 
+std::size_t resident_mib(pid_t child) {
+  const std::string pages = read_file(fmt::format("/proc/{}/statm", child)).value_or("");
+  const std::size_t second = pages.find(' ');
+  if (second == std::string::npos) return 0;
+  return std::strtoull(pages.c_str() + second, nullptr, 10) * getpagesize() >> 20;
+}
+
+[[noreturn]] void stop_compiler(pid_t child, const std::string& reason) {
+  kill(child, SIGKILL);
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+  throw Error(ErrorCode::limit_exceeded, reason);
+}
+
+/// The time that a child has computed, or has stood still. Waiting for a core counts as neither, so
+/// a busy machine does not fail a compile.
+class TimeSpent {
+ public:
+  static constexpr std::chrono::milliseconds look_interval{20};
+
+  explicit TimeSpent(pid_t child) : has_clock_(clock_getcpuclockid(child, &clock_) == 0) {}
+
+  std::chrono::nanoseconds after_interval() {
+    timespec time{};
+    if (has_clock_) clock_gettime(clock_, &time);
+    const auto computed =
+        std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+    // Intervals are counted, not timed, or else suspending the job would use up its time.
+    still_ = computed > computed_ ? std::chrono::milliseconds(0) : still_ + look_interval;
+    computed_ = std::max(computed_, computed);
+    return std::max<std::chrono::nanoseconds>(computed_, still_);
+  }
+
+ private:
+  clockid_t clock_{};
+  bool has_clock_;
+  std::chrono::nanoseconds computed_{};
+  std::chrono::milliseconds still_{};
+};
+
 /// Gives zero if the application ignores SIGCHLD or reaps children itself.
-int wait_for_status(pid_t child) {
+int wait_for_status(pid_t child, const Configuration& settings, std::string_view subject) {
+  const std::uint32_t most_seconds = settings.compile_seconds.value_or(default_compile_seconds);
+  const std::uint32_t most_mib = settings.compile_mib.value_or(default_compile_mib);
+  // Linux before 5.3 has no such descriptor, and polling is then a short sleep.
+  const File ending(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
+  pollfd ended{.fd = ending.descriptor(), .events = POLLIN, .revents = 0};
+  const auto pause = ending.descriptor() < 0 ? 1 : TimeSpent::look_interval.count();
+
+  TimeSpent spent(child);
+  auto last_look = std::chrono::steady_clock::now();
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  for (; waitpid(child, &status, WNOHANG) == 0; poll(&ended, 1, static_cast<int>(pause))) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last_look < TimeSpent::look_interval) continue;
+    last_look = now;
+    if (most_seconds != 0 && spent.after_interval() > std::chrono::seconds(most_seconds)) {
+      stop_compiler(child, fmt::format("compiling {} was stopped after {}; "
+                                       "CROSSWARP_COMPILE_SECONDS raises the limit",
+                                       subject, spell_count(most_seconds, "second")));
+    }
+    if (most_mib != 0 && resident_mib(child) > most_mib) {
+      stop_compiler(child, fmt::format("compiling {} was stopped at {} MiB of memory; "
+                                       "CROSSWARP_COMPILE_MIB raises the limit",
+                                       subject, most_mib));
+    }
+  }
   return status;
 }
 
@@ -118,11 +188,15 @@ CompilerProgram find_compiler() {
                           spell_list(places)));
 }
 
-protocol::Reply run_compiler(const CompilerProgram& compiler, std::string_view request) {
+protocol::Reply run_compiler(const CompilerProgram& compiler, std::string_view request,
+                             std::string_view subject) {
+  const Configuration settings = configuration();
+  const TracedCompile span("run", "crosswarp-cc");
   const File input = File::in_memory("crosswarp-request", request);
   const File output = File::in_memory("crosswarp-reply");
   const File errors = File::in_memory("crosswarp-errors");
-  const int status = wait_for_status(spawn(compiler.path, input, output, errors));
+  const int status =
+      wait_for_status(spawn(compiler.path, input, output, errors), settings, subject);
   if (auto reply = protocol::decode_reply(output.read_all().value_or(""))) return std::move(*reply);
 
   std::string log = errors.read_all().value_or("");

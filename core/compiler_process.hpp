@@ -17,6 +17,8 @@ struct CompilerProgram {
 CompilerProgram find_compiler();
 
 /// Sends an encoded request. A crash, or a reply that cannot be read, comes back as a Failure.
-protocol::Reply run_compiler(const CompilerProgram& compiler, std::string_view request);
+/// Throws Error (limit_exceeded), naming `subject`, if it takes too much time or memory.
+protocol::Reply run_compiler(const CompilerProgram& compiler, std::string_view request,
+                             std::string_view subject);
 
 }  // namespace crosswarp::core

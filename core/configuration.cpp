@@ -1,7 +1,10 @@
 // Keeping the process's settings.
 #include "core/configuration.hpp"
 
+#include <crosswarp/error.hpp>
+
 #include <atomic>
+#include <charconv>
 #include <cstdlib>
 #include <mutex>
 
@@ -19,6 +22,17 @@ struct Settings {
 Settings& settings() {
   static const core::Immortal<Settings> instance;
   return *instance;
+}
+
+std::optional<std::uint32_t> environment_number(const char* name) {
+  const std::optional<std::string> text = core::environment(name);
+  if (!text) return std::nullopt;
+  std::uint32_t number = 0;
+  const char* const last = text->data() + text->size();
+  const auto [end, error] = std::from_chars(text->data(), last, number);
+  if (error == std::errc() && end == last) return number;
+  throw Error(ErrorCode::invalid_argument,
+              std::string(name) + " takes a whole number below 2^32, but is '" + *text + "'");
 }
 
 }  // namespace
@@ -45,6 +59,11 @@ Configuration core::configuration() {
   if (!values.device) values.device = environment("CROSSWARP_DEVICE");
   if (!values.cache_dir) values.cache_dir = environment("CROSSWARP_CACHE_DIR");
   if (!values.compiler) values.compiler = environment("CROSSWARP_CC");
+  if (!values.trace) values.trace = environment("CROSSWARP_TRACE");
+  if (!values.cache_mib) values.cache_mib = environment_number("CROSSWARP_CACHE_MIB");
+  if (!values.compile_seconds)
+    values.compile_seconds = environment_number("CROSSWARP_COMPILE_SECONDS");
+  if (!values.compile_mib) values.compile_mib = environment_number("CROSSWARP_COMPILE_MIB");
   return values;
 }
 

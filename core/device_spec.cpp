@@ -10,9 +10,9 @@ namespace crosswarp::core {
 namespace {
 
 std::string_view trimmed(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -43,7 +43,7 @@ std::string lower_case(std::string_view text) {
 DeviceSpec parse_spec(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, '/');
   const std::size_t colon = parts[0].find(':');
-  DeviceSpec spec{lower_case(parts[0].substr(0, colon))};
+  DeviceSpec spec{lower_case(trimmed(parts[0].substr(0, colon)))};
   if (spec.family.empty()) refuse_spec(text, "names no backend");
   if (colon != std::string_view::npos) {
     spec.selector = lower_case(trimmed(parts[0].substr(colon + 1)));

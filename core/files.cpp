@@ -35,11 +35,11 @@ File File::in_memory(const char* label, std::string_view contents) {
   return File(copy);
 }
 
-std::optional<std::string> File::read_all() const {
+std::optional<std::string> File::read_all(std::size_t enough) const {
   lseek(descriptor_, 0, SEEK_SET);  // Fails harmlessly for a pipe.
   std::string contents;
   std::array<char, 16384> piece;
-  while (true) {
+  while (contents.size() <= enough) {
     const ssize_t count = read(descriptor_, piece.data(), piece.size());
     if (count == 0) return contents;
     if (count > 0) {
@@ -48,6 +48,7 @@ std::optional<std::string> File::read_all() const {
       return std::nullopt;
     }
   }
+  return contents;
 }
 
 bool File::write_all(std::string_view bytes) const {

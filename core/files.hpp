@@ -1,6 +1,7 @@
 // Whole files, read and written through descriptors that no child process inherits.
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -20,8 +21,8 @@ class File {
   static File in_memory(const char* label, std::string_view contents = {});
 
   int descriptor() const { return descriptor_; }
-  /// Both leave the reason for a failure in errno.
-  std::optional<std::string> read_all() const;
+  /// Both leave the reason for a failure in errno. Reading stops soon after `enough` bytes.
+  std::optional<std::string> read_all(std::size_t enough = SIZE_MAX) const;
   bool write_all(std::string_view bytes) const;
 
  private:

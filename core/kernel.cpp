@@ -9,6 +9,7 @@
 #include "core/architectures.hpp"
 #include "core/device_state.hpp"
 #include "core/program_state.hpp"
+#include "core/trace.hpp"
 #include "core/wording.hpp"
 
 namespace crosswarp {
@@ -153,6 +154,7 @@ const LoadedKernel& KernelState::load_new(Dim3 block, bool may_pass_through) {
 void KernelState::pass_through() {
   const protocol::ParseRequest& request = program_.source->request();
   const protocol::KernelCode code{source_.program->standalone_source, name()};
+  const TracedCompile span("load", name());
   try {
     auto kernel = program_.device.backend().load({.compiled = code,
                                                   .passed_through = true,
@@ -190,6 +192,7 @@ std::unique_ptr<LoadedKernel> KernelState::build(std::optional<Dim3> block) {
                             name(), code.static_shared_bytes, device.info().id,
                             device.limits().max_shared_bytes));
   }
+  const TracedCompile span("load", name());
   auto kernel = device.backend().load(
       {.compiled = code, .block = block, .fast_math = request.fast_math, .debug = request.debug});
   kernel->static_shared_bytes = std::max(kernel->static_shared_bytes, code.static_shared_bytes);

@@ -12,6 +12,7 @@
 #include "core/program_state.hpp"
 #include "core/queue_state.hpp"
 #include "core/texture_state.hpp"
+#include "core/traced_queue.hpp"
 #include "core/wording.hpp"
 
 namespace crosswarp {
@@ -65,6 +66,7 @@ class Launcher {
   /// These are the handles of the queue and of the kernel.
   void run(const Queue& queue_handle, const Kernel& handle) {
     const LoadedKernel& loaded = kernel_.load(shape_.block, has_offsets_);
+    name_for_trace(*loaded.kernel, kernel_.name());
     place_local_memory(loaded);
     if (has_arrays_) acquire_arrays(queue_handle);
     if (loaded.uses_variables) add_hidden(kernel_.program().variable_buffer());

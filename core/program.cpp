@@ -8,6 +8,7 @@
 #include "core/arguments.hpp"
 #include "core/device_state.hpp"
 #include "core/program_state.hpp"
+#include "core/trace.hpp"
 #include "core/wording.hpp"
 
 namespace crosswarp {
@@ -61,6 +62,7 @@ ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest origin, C
 
 void ProgramState::compile_with_vendor() {
   if (request.dialect == protocol::Dialect::cuda) {
+    const TracedCompile span("vendor compile", name);
     vendor_program = device.guarded([&] { return device.backend().vendor_compile(request); });
   }
   if (!vendor_program) {

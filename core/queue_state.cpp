@@ -7,13 +7,14 @@
 #include <utility>
 
 #include "core/messages.hpp"
+#include "core/traced_queue.hpp"
 #include "core/wording.hpp"
 
 namespace crosswarp::core {
 
 std::shared_ptr<QueueState> QueueState::open(DeviceState& device,
                                              std::shared_ptr<backend::Queue> queue) {
-  auto state = std::make_shared<QueueState>(device, std::move(queue));
+  auto state = std::make_shared<QueueState>(device, traced(std::move(queue), device.info()));
   device.add_queue(state);
   return {state.get(), [state](QueueState*) mutable { std::exchange(state, nullptr)->close(); }};
 }

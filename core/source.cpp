@@ -1,6 +1,7 @@
 // Making requests, and finding kernels by name.
 #include "core/source.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,10 +10,20 @@
 
 #include "core/compiler_client.hpp"
 #include "core/files.hpp"
+#include "core/trace.hpp"
 #include "core/wording.hpp"
 
 namespace crosswarp::core {
 namespace {
+
+constexpr std::size_t most_source_bytes = 16 << 20;
+
+void check_source_size(std::string_view name, std::size_t bytes) {
+  if (bytes <= most_source_bytes) return;
+  throw Error(ErrorCode::limit_exceeded,
+              fmt::format("{} is larger than the {} that a source may have; pass data in a buffer",
+                          name, spell_bytes(most_source_bytes)));
+}
 
 protocol::Dialect dialect_for(Dialect chosen, std::string_view name, std::string_view text) {
   if (chosen == Dialect::automatic) {
@@ -28,6 +39,7 @@ protocol::Dialect dialect_for(Dialect chosen, std::string_view name, std::string
 }  // namespace
 
 protocol::ParseRequest request_for_text(std::string_view text, const CompileOptions& options) {
+  check_source_size(options.name.empty() ? "the text" : options.name, text.size());
   protocol::ParseRequest request{.source = std::string(text),
                                  .name = options.name,
                                  .dialect = dialect_for(options.dialect, options.name, text),
@@ -46,11 +58,14 @@ protocol::ParseRequest request_for_text(std::string_view text, const CompileOpti
 }
 
 protocol::ParseRequest request_for_file(const std::string& path, const CompileOptions& options) {
-  const std::optional<std::string> text = read_file(path);
+  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::optional<std::string> text =
+      file.descriptor() < 0 ? std::nullopt : file.read_all(most_source_bytes);
   if (!text) {
     throw Error(ErrorCode::file_error,
                 fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   }
+  check_source_size(path, text->size());
   // The compiler would warn of each zero byte, for minutes on end.
   if (text->find('\0') < text->find_last_not_of('\0') + 1) {
     throw CompileError(
@@ -77,6 +92,7 @@ void ParsedSource::rethrow_naming_target(const CompileError& error) const {
 
 std::shared_ptr<const protocol::ParsedProgram> ParsedSource::parse(
     const protocol::ParseRequest& request) const {
+  const TracedCompile span("parse", request.instance.empty() ? request.name : request.instance);
   try {
     return std::make_shared<const protocol::ParsedProgram>(core::parse(request));
   } catch (const CompileError& error) {
@@ -121,6 +137,7 @@ protocol::KernelCode ParsedSource::build(const SourceKernel& kernel,
                                  .debug = request_.debug,
                                  .target = request_.target};
   if (block) request.block = {block->x, block->y, block->z};
+  const TracedCompile span("build", kernel.signature.name);
   try {
     return core::build(request);
   } catch (const CompileError& error) {

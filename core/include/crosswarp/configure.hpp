@@ -3,6 +3,7 @@
 
 #include <crosswarp/export.hpp>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,15 @@ struct Configuration {
   std::optional<std::string> cache_dir{};
   /// CROSSWARP_CC: the path of crosswarp-cc.
   std::optional<std::string> compiler{};
+  /// CROSSWARP_TRACE: the file to trace compiles, and the queues made from now on, to. Empty is
+  /// off.
+  std::optional<std::string> trace{};
+  /// CROSSWARP_CACHE_MIB: the most that the kernel cache keeps on disk.
+  std::optional<std::uint32_t> cache_mib{};
+  /// CROSSWARP_COMPILE_SECONDS: how long one run of crosswarp-cc may take. Zero is no limit.
+  std::optional<std::uint32_t> compile_seconds{};
+  /// CROSSWARP_COMPILE_MIB: how much memory one run of crosswarp-cc may hold. Zero is no limit.
+  std::optional<std::uint32_t> compile_mib{};
 };
 
 /// Replaces the configuration for the calls that follow. `configure({})` restores the default.
