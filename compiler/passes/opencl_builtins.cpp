@@ -223,6 +223,11 @@ Value* expand(llvm::CallInst& call, Builtin builtin) {
     return expand_atomic(builder, call, builtin);
   if (name == "clamp" && call.getType()->isFPOrFPVectorTy()) return clamp(builder, operands);
   if (name == "sub_sat") return subtract_saturating(builder, operands, builtin);
+  // libclc's branches on the sign of the distance.
+  if (name == "rotate") {
+    return builder.CreateIntrinsic(call.getType(), llvm::Intrinsic::fshl,
+                                   {operands[0], operands[0], operands[1]});
+  }
   // libclc's is infinite for a code of zero. Keeping the code is optional.
   if (name == "nan") return llvm::ConstantFP::getNaN(call.getType());
   if (name.contains("_image")) return refusal(builder, call, "an image (" + name + ")");
