@@ -77,8 +77,9 @@ DEVICE_TEST("a new number or buffer does not compile again") {
 DEVICE_TEST("comparisons, where and signs treat zeros and NaNs as C++ does") {
   const auto x = rig.upload<float>({-2, -0.0f, 0, 3, not_a_number, -endless});
   const auto flags = rig.output<int>(6);
+  const auto differs = x != 3;
   assign(rig.queue, flags,
-         (x < 0) | (x <= 0) << 1 | (x == 3) << 2 | (x != 3) << 3 | signbit(x) << 4 |
+         (x < 0) | (x <= 0) << 1 | (x == 3) << 2 | differs << 3 | signbit(x) << 4 |
              (x > 0 || isinf(x)) << 5 | (x >= 0 && !isnan(x)) << 6 | isfinite(x) << 7);
   rig.expect(flags, {0b10011011, 0b11011010, 0b11001010, 0b11100100, 0b00001000, 0b00111011});
   const auto out = rig.output<float>(6);

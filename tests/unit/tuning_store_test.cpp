@@ -52,8 +52,8 @@ TEST_CASE_FIXTURE(Stored, "damage never changes a choice, and costs only the lin
     altered[at] ^= 1;
     for (const std::string& text : {altered, whole.substr(0, at)}) {
       replace(path, text);
-      CHECK((tuned_choice(device, "a") == "first" || tuned_choice(device, "a") == ""));
-      CHECK((tuned_choice(device, "b") == "second" || tuned_choice(device, "b") == ""));
+      CHECK((tuned_choice(device, "a") == "first" || tuned_choice(device, "a").empty()));
+      CHECK((tuned_choice(device, "b") == "second" || tuned_choice(device, "b").empty()));
       if (at >= whole.find("b\t")) CHECK(tuned_choice(device, "a") == "first");
     }
   }
