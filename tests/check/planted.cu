@@ -361,3 +361,17 @@ KERNEL(copies_padding) {
 }
 
 KERNEL(guarded_read) { out[I] = I + 1 < n ? in[I + 1] : 0; }
+
+// An optimiser would hoist the first load out of its branch, and keep the sum in a register that
+// every thread stores back. Either would be a race that the source does not have.
+KERNEL(load_that_could_be_hoisted) {
+  __shared__ int value;
+  if (T == 0) value = n;
+  out[I] = T == 0 ? value : 1;
+}
+
+KERNEL(store_that_could_be_sunk) {
+  for (int i = 0; i < n; ++i) {
+    if (in[i] == I + n - 1) cells[0] += i;
+  }
+}

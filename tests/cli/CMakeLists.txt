@@ -7,10 +7,12 @@ add_executable(crosswarp-cli-tests
   agreement_test.cpp
   compile_test.cpp
   debugger_test.cpp
+  input_test.cpp
   npy_test.cpp
   numbers_test.cpp
   reports_test.cpp
   run_test.cpp
+  settings_test.cpp
   usage_test.cpp)
 target_link_libraries(crosswarp-cli-tests PRIVATE
   crosswarp_cli_data doctest::doctest nlohmann_json::nlohmann_json)

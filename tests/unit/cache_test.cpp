@@ -2,6 +2,10 @@
 #include "core/cache.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <crosswarp/cache.hpp>
 
 #include <array>
 #include <csignal>
@@ -67,6 +71,81 @@ TEST_CASE("pruning removes the oldest entries, and no other file") {
   CHECK(cache_load("kind", "new"));
   CHECK_FALSE(cache_load("kind", "old"));
   CHECK(folder.read("notes.txt") == value);
+}
+
+TEST_CASE("the cache stays within its bound, and keeps the newest entry") {
+  const TemporaryFolder folder;
+  const Configured configured({.cache_dir = folder.path(), .cache_mib = 1});
+  for (int index = 0; index < 600; ++index) {
+    cache_store("kind", std::to_string(index), std::string(index % 3 == 0 ? 9000 : 900, 'x'));
+    REQUIRE(cache_info().bytes <= 1 << 20);
+  }
+  CHECK(cache_info().bytes > 800'000);
+  CHECK(cache_load("kind", "599"));
+  CHECK_FALSE(cache_load("kind", "0"));
+}
+
+TEST_CASE("nothing is loaded from a folder or a file that others can write to") {
+  const TemporaryFolder folder;
+  const Configured configured({.cache_dir = folder.path()});
+  cache_store("kind", "guarded", "code");
+  const std::string entry = folder.files_in("").at(0);
+  for (const std::string& path : {folder.path(), entry}) {
+    for (const mode_t others : {S_IWGRP, S_IWOTH}) {
+      chmod(path.c_str(), S_IRWXU | others);
+      CHECK_FALSE(cache_load("kind", "guarded"));
+      CHECK(cache_info().problem.empty() == (path == entry));
+      chmod(path.c_str(), S_IRWXU);
+      CHECK(cache_load("kind", "guarded") == "code");
+    }
+  }
+}
+
+TEST_CASE("on a full disk an entry stays in memory, and leaves no piece behind") {
+  const TemporaryFolder folder;
+  const Configured configured({.cache_dir = folder.path()});
+  const std::string value(1000, 'x');
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit nearly_full{100, before.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &nearly_full);
+  cache_store("kind", "key", value);
+  setrlimit(RLIMIT_FSIZE, &before);
+  std::signal(SIGXFSZ, handler);
+  CHECK(cache_load("kind", "key") == value);
+  CHECK(folder.files_in("").empty());
+}
+
+TEST_CASE("a writer that is killed halfway leaves the old entry, and clearing takes its draft") {
+  const TemporaryFolder folder;
+  const Configured configured({.cache_dir = folder.path()});
+  cache_store("kind", "key", "old");
+  const pid_t writer = fork();
+  if (writer == 0) {
+    const rlimit limit{100, 100};
+    std::signal(SIGXFSZ, [](int) { raise(SIGKILL); });
+    setrlimit(RLIMIT_FSIZE, &limit);
+    cache_store("kind", "key", std::string(1000, 'x'));
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(writer, &status, 0);
+  REQUIRE(WIFSIGNALED(status));
+  CHECK(cache_load("kind", "key") == "old");
+  CHECK(folder.files_in("").size() == 2);
+  clear_cache();
+  CHECK(folder.files_in("").empty());
+}
+
+TEST_CASE("a compiler that hangs is stopped, and leaves no process") {
+  const TemporaryFolder folder;
+  const std::string script = "echo $$ >\"$0.pid\"; exec sleep 600";
+  const Configured configured(
+      {.compiler = folder.write_script("cc", script), .compile_seconds = 1});
+  expect_error(ErrorCode::limit_exceeded, {"slow.cu", "1 second", "CROSSWARP_COMPILE_SECONDS"},
+               [] { core::parse({.name = "slow.cu"}); });
+  CHECK(kill(std::stoi(folder.read("cc.pid")), 0) != 0);
 }
 
 TEST_CASE("a compiler that is missing, crashes or talks nonsense gives a clear error") {

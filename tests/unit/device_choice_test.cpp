@@ -46,6 +46,13 @@ TEST_CASE("every device is selected by its id, and options make another device")
   CHECK(Device::select("CPU").warp_mode() == WarpMode::host_vectors);
 }
 
+TEST_CASE("capitals and blanks around a name do not matter") {
+  for (const char* text : {"CPU:0", " cpu ", "\tCpu : 0\r\n", "CUDA:99, cpu"}) {
+    CHECK_MESSAGE(Device::select(text) == Device::select("cpu"), std::string(text));
+  }
+  CHECK(core::parse_device_specs("CUDA:0")[0].family == "cuda");
+}
+
 TEST_CASE("a list gives its first device that is present") {
   CHECK(Device::select("cuda:99, check:1, cpu:1, cpu/threads=2, cpu").id() == "cpu:0/threads=2");
 }

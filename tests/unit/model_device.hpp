@@ -42,6 +42,8 @@ class ModelDevice final : public backend::Device {
   int allocations = 0;  ///< That the driver has granted and not got back.
   int events = 0;
   int finishes = 0;
+  /// Called with the name of each call that a driver could refuse.
+  std::function<void(std::string_view)> on_call = [](std::string_view) {};
   std::function<void()> on_finish = [] {};
   std::function<void(const backend::Launch&)> on_launch = [](const backend::Launch&) {};
   std::function<std::unique_ptr<backend::VendorProgram>()> on_vendor_compile = [] {
@@ -52,6 +54,7 @@ class ModelDevice final : public backend::Device {
     return {.kind = protocol::TargetKind::ptx, .architecture = "sm_80"};
   }
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes) override {
+    on_call("allocate");
     if (bytes > driver_bytes_left) throw Error(ErrorCode::out_of_memory, "the model is full");
     return std::make_unique<ModelMemory>(*this, bytes);
   }
@@ -60,10 +63,16 @@ class ModelDevice final : public backend::Device {
     return allocate(0);
   }
   std::unique_ptr<backend::Queue> create_queue() override {
+    on_call("create a queue");
     return std::make_unique<ModelQueue>(*this);
   }
   std::unique_ptr<backend::Queue> borrow_queue(void*) override { return create_queue(); }
-  std::unique_ptr<backend::Kernel> load(const backend::Code&) override { return nullptr; }
+  std::unique_ptr<backend::Kernel> load(const backend::Code&) override {
+    on_call("load");
+    auto kernel = std::make_unique<backend::Kernel>();
+    kernel->max_threads = limits.max_threads;
+    return kernel;
+  }
   std::string load_blas() override { throw Error(ErrorCode::unsupported, "the model has none"); }
   std::unique_ptr<backend::VendorProgram> vendor_compile(const protocol::ParseRequest&) override {
     return on_vendor_compile();
@@ -98,19 +107,18 @@ class ModelDevice final : public backend::Device {
   struct ModelQueue final : backend::Queue {
     explicit ModelQueue(ModelDevice& device) : device(device) { device.queues.push_back(progress); }
     void launch(const backend::Launch& launch) override {
-      ++progress->given;
+      take("launch");
       device.on_launch(launch);
     }
     void write(backend::Place, const void*, std::size_t, backend::Transfer) override {
-      ++progress->given;
+      take("write");
     }
-    void read(backend::Place, void*, std::size_t, backend::Transfer) override { ++progress->given; }
-    void copy(backend::Place, backend::Place, std::size_t) override { ++progress->given; }
-    void fill(backend::Place, std::size_t, std::span<const std::byte>) override {
-      ++progress->given;
-    }
-    void gemm(const backend::Gemm&) override { ++progress->given; }
+    void read(backend::Place, void*, std::size_t, backend::Transfer) override { take("read"); }
+    void copy(backend::Place, backend::Place, std::size_t) override { take("copy"); }
+    void fill(backend::Place, std::size_t, std::span<const std::byte>) override { take("fill"); }
+    void gemm(const backend::Gemm&) override { take("gemm"); }
     std::shared_ptr<backend::Event> record(bool) override {
+      device.on_call("record");
       ++device.events;
       return std::make_shared<ModelEvent>(progress);
     }
@@ -121,6 +129,11 @@ class ModelDevice final : public backend::Device {
       device.on_finish();
     }
     void* native() override { return nullptr; }
+
+    void take(std::string_view command) {
+      device.on_call(command);
+      ++progress->given;
+    }
 
     ModelDevice& device;
     std::shared_ptr<Progress> progress = std::make_shared<Progress>();

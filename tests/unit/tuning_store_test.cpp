@@ -1,9 +1,12 @@
 // The tuning file: its version, its damage and its rival writers.
 #include "core/tuning_store.hpp"
 
+#include <crosswarp/gemm.hpp>
+#include <crosswarp/transpose.hpp>
 #include <crosswarp/tune.hpp>
 
 #include <clocale>
+#include <numeric>
 #include <thread>
 
 #include "kernels/tunable.hpp"
@@ -92,6 +95,36 @@ TEST_CASE_FIXTURE(Stored, "without a folder that can be written, a choice lasts 
   CHECK(store_choice(device, "a", "first") == "");
   refresh_tuning(device);
   CHECK(tuned_choice(device, "a") == "first");
+}
+
+TEST_CASE_FIXTURE(Stored, "a winner from aligned data serves odd strides and offsets") {
+  int stored = 0;
+  for (const kernels::Tunable& tunable : kernels::library_tunables(device)) {
+    if (tunable.problem != "gemm f32" && tunable.problem != "transpose") continue;
+    store_choice(device, tunable.problem, tunable.candidates.back());
+    store_choice(device, tunable.problem + ": " + tunable.candidates.back(), "1");
+    ++stored;
+  }
+  REQUIRE(stored == 2);
+
+  constexpr std::size_t side = 19;
+  constexpr std::size_t leading = 21;
+  std::vector<float> values(1 + side * leading);
+  std::iota(values.begin(), values.end(), 0.0F);
+  const Queue queue(device);
+  const Matrix a = Matrix(queue.upload(values).slice(1, side * leading), side, side).ld(leading);
+  const Buffer<float> turned = Buffer<float>(device, 3 + side * side).slice(3, side * side);
+  const Buffer<float> product = Buffer<float>(device, 1 + side * side).slice(1, side * side);
+  transpose(queue, a, Matrix(turned, side, side));
+  gemm(queue, a, Matrix(turned, side, side), Matrix(product, side, side),
+       {.provider = Provider::shared});
+
+  std::vector<float> wanted(side * side);  // Whole numbers below 2^24, so exact in any order.
+  for (std::size_t cell = 0; cell < wanted.size(); ++cell) {
+    const float* const row = &values[1 + cell / side * leading];
+    wanted[cell] = std::inner_product(row, row + side, &values[1 + cell % side * leading], 0.0F);
+  }
+  CHECK(queue.download(product) == wanted);
 }
 
 TEST_CASE_FIXTURE(Stored, "a share is read alike under a locale with a decimal comma") {
