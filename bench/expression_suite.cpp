@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/suite.hpp"
+#include "bench/turns.hpp"
 
 namespace crosswarp::bench {
 namespace {
@@ -34,41 +35,44 @@ void expression_suite(const Device& device, Table& table) {
   const std::vector<float> xs = spot_checks(queue, x), ys = spot_checks(queue, y),
                            zs = spot_checks(queue, z);
 
-  const auto measure = [&](const std::function<void()>& work, const auto& element) {
-    const double time = cli::median_milliseconds(queue, out, work);
+  const auto holds = [&](const auto& element) {
     const std::vector<float> got = spot_checks(queue, out);
     for (std::size_t i = 0; i < got.size(); ++i) {
-      if (!cli::is_near(got[i], element(i), 1e-6)) return Milliseconds();
+      if (!cli::is_near(got[i], element(i), 1e-6)) return false;
     }
-    return Milliseconds(time);
+    return true;
   };
-  const Milliseconds copy = measure([&] { queue.copy(x, out); }, [&](auto i) { return xs[i]; });
-  // The copy's time is scaled to as many buffers' worth of traffic as the work has.
-  const auto add = [&](std::string_view work, Milliseconds time, int buffers,
-                       std::optional<double> target) {
-    table.add({fmt::format("{}, 2^{}", work, exponent), time, "copy",
-               copy ? Milliseconds(*copy * buffers / 2) : copy, target, buffers * bytes, "GB/s"});
+  // The work and the copy take turns, so that both meet the same machine. The copy's time is scaled
+  // to as many buffers' worth of traffic as the work has.
+  const auto compare = [&](std::string_view name, int buffers, std::optional<double> target,
+                           const Work& work, const std::function<bool()>& is_right) {
+    constexpr double budget = 30;
+    std::vector<double> ours, copies;
+    for (int turn = 0; turn < 7; ++turn) {
+      copies.push_back(cli::median_milliseconds(queue, out, [&] { queue.copy(x, out); }, budget));
+      ours.push_back(cli::median_milliseconds(queue, out, work, budget));
+    }
+    table.add({fmt::format("{}, 2^{}", name, exponent),
+               is_right() ? Milliseconds(median(ours)) : std::nullopt, "copy",
+               median(copies) * buffers / 2, target, buffers * bytes, "GB/s"});
   };
 
-  add("out = 1.5 x + y z",
-      measure([&] { assign(queue, out, 1.5f * x + y * z); },
-              [&](auto i) { return 1.5f * xs[i] + ys[i] * zs[i]; }),
-      4, 0.9);
-  add("out = -0.13 + 1.5 x",
-      measure([&] { assign(queue, out, -0.13f + 1.5f * x); },
-              [&](auto i) { return -0.13f + 1.5f * xs[i]; }),
-      2, std::nullopt);
+  compare(
+      "out = 1.5 x + y z", 4, 0.9, [&] { assign(queue, out, 1.5f * x + y * z); },
+      [&] { return holds([&](auto i) { return 1.5f * xs[i] + ys[i] * zs[i]; }); });
+  compare(
+      "out = -0.13 + 1.5 x", 2, std::nullopt, [&] { assign(queue, out, -0.13f + 1.5f * x); },
+      [&] { return holds([&](auto i) { return -0.13f + 1.5f * xs[i]; }); });
+  compare(
+      "fill_uniform", 1, std::nullopt, [&] { fill_uniform(queue, out, 0, 1, 1); },
+      [&] { return holds([&](auto i) { return xs[i]; }); });
 
   assign(queue, out, abs(x - y));
   const float unfused = sum(queue, out);
-  const Buffer<float> total(device, 1);
-  const double time =
-      cli::median_milliseconds(queue, total, [&] { sum(queue, abs(x - y), total); });
-  const bool right = cli::is_near(queue.download(total)[0], unfused, 1e-6 * unfused);
-  add("sum(abs(x - y))", right ? Milliseconds(time) : std::nullopt, 2, std::nullopt);
-  add("fill_uniform",
-      measure([&] { fill_uniform(queue, out, 0, 1, 1); }, [&](auto i) { return xs[i]; }), 1,
-      std::nullopt);
+  const Buffer<float> total = out.slice(0, 1);
+  compare(
+      "sum(abs(x - y))", 2, std::nullopt, [&] { sum(queue, abs(x - y), total); },
+      [&] { return cli::is_near(queue.download(total)[0], unfused, 1e-6 * unfused); });
 }
 
 }  // namespace crosswarp::bench
