@@ -13,7 +13,6 @@ target_sources(crosswarp_compiler PRIVATE
   isolate_kernel.cpp
   keep_lanes_in_step.cpp
   link_math.cpp
-  load_bits_as_bytes.cpp
   lower_builtins.cpp
   lower_messages.cpp
   machine_code.cpp

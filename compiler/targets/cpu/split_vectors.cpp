@@ -9,7 +9,6 @@
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 
 #include "compiler/failure.hpp"
-#include "compiler/passes/load_bits_as_bytes.hpp"
 #include "compiler/passes/run_passes.hpp"
 
 namespace crosswarp::compiler::cpu {
@@ -73,7 +72,6 @@ Value* expand_intrinsic(llvm::IntrinsicInst& call, llvm::FixedVectorType& type) 
 
 void split_vectors(llvm::Function& kernel) {
   if (llvm::none_of(llvm::instructions(kernel), has_vectors)) return;
-  load_bits_as_bytes(kernel);
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
     if (!has_vectors(instruction)) continue;
     auto* type = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());

@@ -8,7 +8,6 @@
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "compiler/failure.hpp"
-#include "compiler/passes/load_bits_as_bytes.hpp"
 #include "compiler/passes/machine_code.hpp"
 #include "compiler/passes/primitives.hpp"
 #include "compiler/passes/run_passes.hpp"
@@ -255,7 +254,6 @@ void legalise_instruction(Instruction& instruction, const protocol::Target& targ
 void legalise(llvm::Function& kernel, const protocol::Target& target) {
   copy_pointer_tables(kernel);
   if (!is_gpu(target.flavour)) count_clock_readings(kernel);
-  load_bits_as_bytes(kernel);
   // A cast between vectors must go lane by lane, or one undefined lane would spoil the others.
   run_passes(*kernel.getParent(), "function(scalarizer)");
   std::vector<Instruction*> original;
