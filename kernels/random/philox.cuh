@@ -14,20 +14,21 @@ struct Seed {
 
 /// The four words of the counter {block, stream}, where low halves come first.
 __device__ __forceinline__ Pack<unsigned, 4> philox(const Seed& seed, Count block) {
-  unsigned a = block, b = block >> 32, c = seed.stream, d = seed.stream >> 32;
+  // The words stay in the low halves of their products, which spares a CPU's vectors any shuffle.
+  constexpr Count low = 0xFFFFFFFF;
+  Count a = block, b = block >> 32, c = seed.stream, d = seed.stream >> 32;
   unsigned low_key = seed.key, high_key = seed.key >> 32;
 #pragma unroll
   for (int round = 0; round < 10; ++round) {
-    const unsigned next_a = __umulhi(0xCD9E8D57u, c) ^ b ^ low_key;
-    const unsigned next_c = __umulhi(0xD2511F53u, a) ^ d ^ high_key;
-    b = 0xCD9E8D57u * c;
-    d = 0xD2511F53u * a;
-    a = next_a;
-    c = next_c;
+    const Count first = 0xD2511F53 * (a & low), second = 0xCD9E8D57 * (c & low);
+    a = second >> 32 ^ b ^ low_key;
+    c = first >> 32 ^ d ^ high_key;
+    b = second;
+    d = first;
     low_key += 0x9E3779B9u;
     high_key += 0xBB67AE85u;
   }
-  return {{a, b, c, d}};
+  return {{unsigned(a), unsigned(b), unsigned(c), unsigned(d)}};
 }
 
 /// A block of the generator as draws of 32 or of 64 bits.
