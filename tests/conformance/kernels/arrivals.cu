@@ -10,10 +10,9 @@
 
 namespace cg = cooperative_groups;
 
-// The accesses are atomic for the sake of race detectors, which know only the block's barrier.
 struct Tally {
   int* cells;
-  __device__ void operator()() const { atomicExch(&cells[1], atomicOr(&cells[0], 0)); }
+  __device__ void operator()() const { cells[1] = cells[0]; }
 };
 
 // A thread adds its value in each of 1 + t % 4 rounds, and keeps the last total that it saw.
@@ -29,7 +28,7 @@ __global__ void rounds(const int* values, int* seen) {
   for (int round = 0; round <= t % 4; ++round) {
     atomicAdd(&cells[0], copied[95 - t]);
     barrier.wait(barrier.arrive());
-    seen[t] = atomicOr(&cells[1], 0);
+    seen[t] = cells[1];
   }
   barrier.arrive_and_drop();
 }
