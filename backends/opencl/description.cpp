@@ -52,6 +52,22 @@ class LargeStacks {
   std::size_t usual_bytes_ = 0;
 };
 
+/// Khronos's loader splits this list of drivers where it lies in the environment, so a child
+/// process would find only the first.
+class KeptDriverList {
+ public:
+  KeptDriverList() = default;
+  KeptDriverList(const KeptDriverList&) = delete;
+  KeptDriverList& operator=(const KeptDriverList&) = delete;
+  ~KeptDriverList() {
+    if (place_ != nullptr && list_ != place_) list_.copy(place_, list_.size());
+  }
+
+ private:
+  char* place_ = std::getenv("OCL_ICD_FILENAMES");
+  std::string list_ = place_ != nullptr ? place_ : "";
+};
+
 template <typename T>
 T ask(cl_device_id id, cl_device_info name) {
   return query<T>(driver().device_info, id, name);
@@ -223,6 +239,7 @@ void adapt_to_rocm(Description& device) {
 
 std::vector<cl_device_id> find_devices() {
   const LargeStacks stacks;
+  const KeptDriverList drivers;
   const auto platforms = list<cl_platform_id>(driver().platforms);
   if (platforms.empty()) {
     throw Error(ErrorCode::device_not_found,

@@ -20,6 +20,7 @@ crosswarp_backend_test(opencl_without_driver no_opencl_driver
   ENVIRONMENT OCL_ICD_VENDORS=set:${CMAKE_CURRENT_BINARY_DIR} OCL_ICD_FILENAMES=unset:)
 crosswarp_backend_test(opencl_without_device no_opencl_device DEVICE cpu
   ENVIRONMENT OCL_ICD_VENDORS=set:libpocl.so.2 OCL_ICD_FILENAMES=unset: POCL_DEVICES=set:none)
+crosswarp_backend_test(opencl_listed_drivers listed_opencl_drivers)
 crosswarp_backend_test(opencl_fault fault DEVICE opencl:nvidia)
 
 target_sources(crosswarp-backend-tests PRIVATE amd_model_test.cpp)

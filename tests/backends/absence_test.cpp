@@ -1,5 +1,6 @@
 // A backend without a device says why, and the others work. CTest takes each one's driver away.
 #include <algorithm>
+#include <cstdlib>
 
 #include "tests/backends/tested_device.hpp"
 
@@ -28,6 +29,14 @@ TEST_CASE("without an OpenCL driver the backend says so" *
 TEST_CASE("an OpenCL platform without devices counts as empty" *
           doctest::test_suite("no_opencl_device")) {
   expect_unavailable("opencl", "find no device");
+}
+
+TEST_CASE("the list of OpenCL drivers is left whole for child processes" *
+          doctest::test_suite("listed_opencl_drivers")) {
+  const char* const listed = "libabsent.so:libpocl.so.2";
+  setenv("OCL_ICD_FILENAMES", listed, 1);
+  CHECK_FALSE(devices().empty());
+  CHECK(std::string(std::getenv("OCL_ICD_FILENAMES")) == listed);
 }
 
 TEST_CASE("a CUDA driver without a GPU says so" * doctest::test_suite("no_cuda_device")) {
