@@ -20,6 +20,7 @@ add_library(crosswarp_cli_commands OBJECT
   bench.cpp
   cache.cpp
   compile.cpp
+  conform.cpp
   devices.cpp
   main.cpp
   occupancy.cpp

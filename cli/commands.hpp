@@ -90,6 +90,14 @@ struct CacheCommand {
   bool json = false;
 };
 
+struct ConformCommand {
+  std::vector<std::string> parts;  ///< Empty for all.
+  std::string device;
+  std::uint64_t seconds = 600;  ///< For each part.
+  bool small = false;
+  bool json = false;
+};
+
 int execute(const DevicesCommand& command);
 int execute(const RunCommand& command);
 int execute(const CompileCommand& command);
@@ -97,5 +105,6 @@ int execute(const BenchCommand& command);
 int execute(const OccupancyCommand& command);
 int execute(const TuneCommand& command);
 int execute(const CacheCommand& command);
+int execute(const ConformCommand& command);
 
 }  // namespace crosswarp::cli

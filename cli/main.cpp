@@ -202,6 +202,14 @@ void declare(CLI::App& app, CacheCommand& command) {
   add_json(app, command.json);
 }
 
+void declare(CLI::App& app, ConformCommand& command) {
+  app.add_option("PART", command.parts, "Such as barriers or gemm; without it, all");
+  app.add_option("--device", command.device, "Such as cuda, opencl:amd or cpu")->type_name("SPEC");
+  add_count(app, "--seconds", command.seconds, "The most that a part may take; 600 by default");
+  app.add_flag("--small", command.small, "Use small sizes");
+  add_json(app, command.json);
+}
+
 /// Adds a subcommand which, if it is the one chosen, runs at the end of parsing.
 template <typename Command>
 void add_command(CLI::App& app, const std::string& name, const std::string& help, int& status) {
@@ -225,6 +233,8 @@ int parse_and_execute(int argc, char** argv) {
                                 status);
   add_command<TuneCommand>(app, "tune", "Fit the library's kernels to a device", status);
   add_command<CacheCommand>(app, "cache", "Show or clear the cache of compiled kernels", status);
+  add_command<ConformCommand>(app, "conform", "Test a device, and print a report for a bug",
+                              status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -236,7 +246,7 @@ int parse_and_execute(int argc, char** argv) {
                        " --help");
     }
     const std::string commands =
-        "a command (devices, run, compile, bench, occupancy, tune or cache)";
+        "a command (devices, run, compile, bench, occupancy, tune, cache or conform)";
     if (argc > 1) reject("crosswarp", commands, argv[1]);
     throw UsageError("name " + commands + "; see crosswarp --help");
   }

@@ -6,6 +6,7 @@ add_executable(crosswarp-cli-tests
   workspace.cpp
   agreement_test.cpp
   compile_test.cpp
+  conform_test.cpp
   debugger_test.cpp
   input_test.cpp
   npy_test.cpp
@@ -27,3 +28,4 @@ endif()
 add_test(NAME cli COMMAND crosswarp-cli-tests --test-suite-exclude=samples,debugger)
 add_test(NAME debugger COMMAND crosswarp-cli-tests --test-suite=debugger)
 set_tests_properties(debugger PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: gdb")
+add_test(NAME cli.conform COMMAND crosswarp_cli conform counters --device cpu --small)
