@@ -34,6 +34,7 @@ class BoundedList {
  private:
   static constexpr std::size_t short_capacity = 24;
 
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers.
   alignas(T) std::byte room_[short_capacity * sizeof(T)];
   std::unique_ptr<T[]> heap_;
   T* first_;
