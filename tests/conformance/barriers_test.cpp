@@ -85,6 +85,29 @@ DEVICE_TEST("threads, warps and blocks that return at once do not hold up a barr
   rig.expect(mirrored, wanted);
 }
 
+DEVICE_TEST("a value comes from either side of a branch that has barriers on one") {
+  const auto values = tabulate<int>(64, [](int i) { return 3 * i + 1; });
+  const auto results = rig.output<int>(128);
+  rig.launch(rig.kernel("barriers.cu", "value_from_either_side"), {2, 64}, rig.upload(values),
+             results);
+  rig.expect(results, tabulate<int>(128, [&](int i) {
+               return i < 64 ? values[i] - 3 : 4 + (values[i - 64] ^ values[127 - i]);
+             }));
+}
+
+DEVICE_TEST("threads that have left a loop stay out of the loop inside it") {
+  const auto values = random_values<int>(64, 0, 999);
+  const auto results = rig.output<unsigned>(64);
+  rig.launch(rig.kernel("barriers.cu", "even_loop_in_an_uneven_one"), {1, 64}, rig.upload(values),
+             3, 5, results);
+  rig.expect(results, tabulate<unsigned>(64, [&](unsigned t) {
+               unsigned value = t;
+               for (unsigned i = 0; i < (values[t] % 4 == 0 ? 5 : 15); ++i)
+                 value = value * 3 + values[(t + i % 5) % 64];
+               return value + 64;
+             }));
+}
+
 DEVICE_TEST("a barrier orders global memory too") {
   constexpr int threads = 80;
   constexpr int rounds = 9;

@@ -4,6 +4,7 @@ target_sources(crosswarp_compiler PRIVATE
   control_flow.cpp
   expressions.cpp
   form.cpp
+  guard_regions.cpp
   kernel_text.cpp
   legalise.cpp
   lower_atomics.cpp

@@ -14,6 +14,7 @@
 #include "compiler/passes/primitives.hpp"
 #include "compiler/passes/spin_loops.hpp"
 #include "compiler/targets/opencl/flavour.hpp"
+#include "compiler/targets/opencl/guard_regions.hpp"
 #include "compiler/targets/opencl/patterns.hpp"
 #include "compiler/targets/opencl/predicate.hpp"
 #include "compiler/targets/opencl/stages.hpp"
@@ -219,6 +220,7 @@ ChosenForm choose_and_apply(llvm::Function& kernel, OpenclFlavour flavour) {
 ChosenForm apply_form(llvm::Function& kernel, OpenclFlavour flavour) {
   normalise_loops(kernel);
   ChosenForm chosen = choose_and_apply(kernel, flavour);
+  if (flavour == OpenclFlavour::local_memory && chosen.form != Form::stepped) guard_regions(kernel);
   for (BasicBlock& block : llvm::make_early_inc_range(kernel)) {
     if (block.getSinglePredecessor()) llvm::FoldSingleEntryPHINodes(&block);
     llvm::MergeBlockIntoPredecessor(&block);

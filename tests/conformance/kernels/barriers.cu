@@ -131,3 +131,33 @@ __global__ void large_private_state(unsigned* results, unsigned step) {
   for (unsigned i = 0; i < 64; ++i) sum += state[(start + 61 * i) * step % 4096];
   results[blockIdx.x * blockDim.x + t] = sum;
 }
+
+// Block: value_from_either_side 64
+__global__ void value_from_either_side(const int* values, int* results) {
+  __shared__ int tile[64];
+  const int t = threadIdx.x;
+  int value = values[1];
+  tile[t] = values[t];
+  __syncthreads();
+  const int other = tile[63 - t];
+  if (values[blockIdx.x] % 2 == 0) {
+    __syncthreads();
+    tile[t] ^= other;
+    __syncthreads();
+  } else {
+    value -= values[2] / values[blockIdx.x];
+  }
+  results[64 * blockIdx.x + t] = value + tile[t];
+}
+
+// Block: even_loop_in_an_uneven_one 64
+__global__ void even_loop_in_an_uneven_one(const int* values, int rounds, int length,
+                                           unsigned* results) {
+  const int t = threadIdx.x;
+  unsigned value = t;
+  for (int round = 0; round < rounds; ++round) {
+    for (int i = 0; i < length; ++i) value = value * 3 + values[(t + i) % 64];
+    if (values[t] % 4 == 0) break;
+  }
+  results[t] = value + __syncthreads_count(1);
+}
