@@ -132,14 +132,14 @@ TEST_CASE("NVRTC's kernels and template instances share the program's variables"
 TEST_CASE("source that only NVIDIA's headers can build falls back to NVRTC, and says so") {
   constexpr std::string_view source = R"(
       #include <cuda/std/numeric>
-      __global__ void divisor(int* x) { x[0] = cuda::std::gcd(x[0], x[1]); })";
+      __global__ void middle(int* x) { x[0] = cuda::std::midpoint(x[0], x[1]); })";
   const Device device = tested_device();
   const Program program = Program::from_source(device, source);
   CHECK(program.warnings().find("NVRTC") != std::string::npos);
   const Queue queue(device);
   const Buffer<int> pair = queue.upload(std::vector{12, 18});
-  queue.launch(program.kernel("divisor"), {.grid = 1, .block = 1}, pair);
-  CHECK(queue.download(pair) == std::vector{6, 18});
+  queue.launch(program.kernel("middle"), {.grid = 1, .block = 1}, pair);
+  CHECK(queue.download(pair) == std::vector{15, 18});
 
   CHECK_THROWS_AS(Program::from_source(device, source, {.compiler = Compiler::crosswarp}),
                   CompileError);
