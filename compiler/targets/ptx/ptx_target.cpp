@@ -7,6 +7,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Regex.h>
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/annotations.hpp"
@@ -157,6 +158,28 @@ protocol::Target target_for(const llvm::Function& kernel, const protocol::BuildR
   return target;
 }
 
+/// ptxas 13 takes neg.s16 and abs.s16 of -32768 for +32768 when it widens the result.
+std::string respell_negations(llvm::StringRef ptx) {
+  const llvm::Regex negation("^\tneg\\.s16 \t(%rs[0-9]+), (%rs[0-9]+);");
+  const llvm::Regex magnitude("^\tabs\\.s16 \t(%rs[0-9]+), (%rs[0-9]+);");
+  std::string mended;
+  while (!ptx.empty()) {
+    const auto [line, rest] = ptx.split('\n');
+    if (line.starts_with("\tneg.s16")) {
+      mended += negation.sub("\tmul.lo.s16 \t\\1, \\2, -1;", line);
+    } else if (line.starts_with("\tabs.s16")) {
+      mended += magnitude.sub(
+          "\t{ .reg .s32 wide; cvt.s32.s16 wide, \\2; abs.s32 wide, wide; cvt.u16.u32 \\1, wide; }",
+          line);
+    } else {
+      mended += line;
+    }
+    mended += '\n';
+    ptx = rest;
+  }
+  return mended;
+}
+
 }  // namespace
 
 protocol::KernelCode build_for_ptx(const PortableKernel& kernel,
@@ -192,7 +215,7 @@ protocol::KernelCode build_for_ptx(const PortableKernel& kernel,
   for (llvm::GlobalVariable& global : module.globals()) {
     if (!global.isDeclaration()) global.setName(code.entry + "_data");
   }
-  code.code = emit_code(module, *machine, llvm::CodeGenFileType::AssemblyFile);
+  code.code = respell_negations(emit_code(module, *machine, llvm::CodeGenFileType::AssemblyFile));
   return code;
 }
 

@@ -37,6 +37,7 @@
   ROW(max(x, y), std::max(x, y)) \
   ROW(unsigned(abs(i)), std::abs(std::int64_t(i))) \
   ROW(__vabsss2(a), EACH(int16_t, std::min(std::abs(p), 32767))) \
+  ROW(__vnegss2(a), EACH(int16_t, std::min(-p, 32767))) \
   ROW(__vnegss4(a), EACH(int8_t, std::min(-p, 127))) \
   ROW(__vadd4(a, b), EACH(uint8_t, p + q)) \
   ROW(__vaddss2(a, b), EACH(int16_t, std::clamp(p + q, -32768, 32767))) \
