@@ -37,7 +37,8 @@ struct Tile {
   __CW_DEVICE void multiply(Sum<_Element>* __sums, const _Element* __a, const _Element* __b) {
     // No lane may go on to overwrite a matrix that another has yet to load.
     __syncwarp();
-#pragma unroll
+    // Kernels unroll dozens of products, which would take minutes to compile if each were unrolled.
+#pragma unroll 1
     for (int __k = 0; __k < _Depth; ++__k) {
 #pragma unroll
       for (int __i = 0; __i < _Own::__height * _Own::__width; ++__i) {
