@@ -58,6 +58,7 @@ void DeviceFiles::add(const std::string& path, const std::string& text) {
     edited.append(file.text(), copied, include.begin - copied);
     copied = include.end;
     if (!found.empty()) {
+      if (file.is_in_device_code(include, device_words_)) fragments_.insert(found);
       edited.append("#include \"").append(found).append("\"");
     } else if (std::ranges::count(left_out_, include.name) == 0) {
       left_out_.push_back(include.name);
@@ -90,7 +91,7 @@ bool DeviceFiles::remove_host_code(std::string_view log) {
     const auto file = files_.find(place.substr(0, opening));
     std::size_t line = 0;
     std::from_chars(place.begin() + (opening + 1), place.end(), line);
-    if (file != files_.end() && line != 0) {
+    if (file != files_.end() && line != 0 && !fragments_.contains(file->first)) {
       removed |= file->second.remove_host_code(line, device_words_);
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,7 @@ class DeviceFiles {
   const protocol::ParseRequest& request_;
   bool (*serves_devices_)(std::string_view);
   std::map<std::string, SourceText, std::less<>> files_;
+  std::set<std::string> fragments_;  ///< Files that are included in the middle of device code.
   std::vector<std::string> left_out_;
   DeviceWords device_words_{"__global__", "__device__", "__constant__", "__shared__",
                             "__managed__"};

@@ -216,6 +216,12 @@ bool SourceText::find_removable(const Declaration& parent, std::size_t first, st
   return true;
 }
 
+bool SourceText::is_in_device_code(const Include& include, const DeviceWords& words) const {
+  const Declaration file{.kind = Declaration::Kind::scope, .body_end = code_.size()};
+  std::vector<Declaration> found;
+  return !find_removable(file, include.begin, include.end, words, found);
+}
+
 bool SourceText::remove_host_code(std::size_t line, const DeviceWords& words) {
   std::size_t first = 0;
   for (; line > 1 && first < text_.size(); ++first) line -= text_[first] == '\n';

@@ -28,6 +28,8 @@ class SourceText {
   /// Adds the macros of this file that use one of `words`.
   void add_device_macros(DeviceWords& words) const;
 
+  bool is_in_device_code(const Include& include, const DeviceWords& words) const;
+
   /// Removes the declarations on a line, unless one of them is device code.
   bool remove_host_code(std::size_t line, const DeviceWords& words);
 

@@ -113,6 +113,14 @@ TEST_CASE("a whole file loses its host code and the host's headers, and keeps it
                [] { compile({.source = "__globl__ void k() {}", .name = "typo.cu"}); });
 }
 
+TEST_CASE("a mistake in a file that a kernel includes is not taken for host code") {
+  expect_error(ErrorCode::compile_failed, "step.h(1)", [] {
+    compile({.source = "__global__ void k(int* x) {\n#include \"step.h\"\n}",
+             .name = "outer.cu",
+             .headers = {{"step.h", "*x = misspelt;"}}});
+  });
+}
+
 TEST_CASE("a GPU that is newer than NVRTC gets PTX") {
   const auto output = compile({.source = "__global__ void k() {}", .name = "new.cu"}, 990);
   CHECK(output.cubin.empty());
