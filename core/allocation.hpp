@@ -24,6 +24,11 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   ~Allocation();
 
   backend::Memory& memory() const { return *memory_; }
+  /// The same, for handing its address to the application.
+  backend::Memory& exposed_memory() const {
+    if (memory_->holds_variables) memory_->is_exposed = true;
+    return *memory_;
+  }
 
   DeviceState& device;
   PendingUses uses;

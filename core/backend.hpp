@@ -13,6 +13,7 @@
 #include <crosswarp/dim3.hpp>
 #include <crosswarp/error.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -44,6 +45,9 @@ struct Memory : Object {
 
   void* native = nullptr;     ///< The device pointer or cl_mem; the host pointer if pinned.
   std::uint64_t address = 0;  ///< As device code sees it; zero if it has none.
+  // Core sets these, for a backend that keeps copies of a program's variables.
+  std::atomic<bool> holds_variables = false;
+  std::atomic<bool> is_exposed = false;  ///< Such memory, once the application can write it unseen.
 };
 
 /// A position in device memory.

@@ -37,6 +37,7 @@ std::uint64_t address_or_offset(const AnyBuffer& buffer) {
 Allocation::Allocation(DeviceState& device, MemoryPool::Block block)
     : device(device), memory_(std::move(block.memory)), pooled_capacity_(block.capacity) {
   uses.inherit(std::move(block.uses));
+  if (memory_->holds_variables) memory_->holds_variables = memory_->is_exposed = false;
 }
 
 Allocation::~Allocation() {
@@ -101,13 +102,15 @@ std::uint64_t AnyBuffer::address() const {
         ErrorCode::unsupported,
         fmt::format("pointers inside data need device_addresses, which {} lacks", device.title()));
   }
-  if (allocation_->memory().address == 0) {
+  if (allocation_->exposed_memory().address == 0) {
     throw Error(ErrorCode::unsupported, "this borrowed buffer has no device address");
   }
   return core::address_or_offset(*this);
 }
 
-void* AnyBuffer::native() const { return allocation_ ? allocation_->memory().native : nullptr; }
+void* AnyBuffer::native() const {
+  return allocation_ ? allocation_->exposed_memory().native : nullptr;
+}
 
 AnyBuffer AnyBuffer::sliced(std::size_t offset, std::size_t count, std::size_t element_size) const {
   core::check_slice(offset, count, size_bytes() / element_size);

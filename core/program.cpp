@@ -133,6 +133,7 @@ const AnyBuffer& ProgramState::variable_buffer() {
     patches.push_back({variable.offset, variable.initial_bytes});
   }
   variable_buffer_ = allocate_buffer(device, bytes, 1);
+  if (bytes != 0) place_of(variable_buffer_).memory->holds_variables = true;
   device.initialise(variable_buffer_, patches);
   has_variable_buffer_.store(true, std::memory_order_release);
   return variable_buffer_;

@@ -46,6 +46,7 @@ endif()
 message(STATUS "CUDA backend: built with the headers in ${CROSSWARP_CUDA_INCLUDE_DIR}")
 set(sources
   blas.cpp
+  constant_copies.cpp
   device.cpp
   driver.cpp
   graph.cpp

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cstdlib>
 
 #include "backends/compiler_log.hpp"
 
@@ -20,6 +22,23 @@ unsigned attribute_of(CUfunction function, CUfunction_attribute attribute) {
   int value = 0;
   check(driver().function_attribute(&value, attribute, function), "read a kernel's limits");
   return static_cast<unsigned>(value);
+}
+
+/// crosswarp-cc names the array ENTRY_constants_at_OFFSET.
+std::optional<CudaKernel::Constants> find_constants(const Module& module,
+                                                    const protocol::KernelCode& code) {
+  static std::atomic<std::uint64_t> serials = 0;
+  std::string symbol = code.entry + "_constants_at_";
+  const std::size_t at = code.uses_variables ? code.code.find(symbol) : std::string::npos;
+  if (at == std::string::npos) return std::nullopt;
+  CudaKernel::Constants constants{
+      .serial = ++serials, .offset = std::strtoull(&code.code[at + symbol.size()], nullptr, 10)};
+  symbol += std::to_string(constants.offset);
+  const ContextScope scope(module.context());
+  check(
+      driver().module_variable(&constants.bank, &constants.bytes, module.handle(), symbol.c_str()),
+      "find a kernel's constants");
+  return constants;
 }
 
 }  // namespace
@@ -77,6 +96,8 @@ std::unique_ptr<Kernel> load_kernel(CUcontext context, const protocol::KernelCod
   if (code.static_shared_bytes > max_declared_shared_bytes) {
     kernel->undeclared_shared_bytes = code.static_shared_bytes;
   }
+  kernel->hidden_arguments = std::size_t{code.uses_variables} + std::size_t{code.uses_messages};
+  kernel->constants = find_constants(*kernel->module, code);
   return kernel;
 }
 

@@ -37,12 +37,22 @@ struct CudaKernel final : Kernel {
     bool writable;
   };
 
+  /// A stretch of the program's variables that the kernel reads from its constant bank.
+  struct Constants {
+    std::uint64_t serial = 0;  ///< Unlike any other kernel's.
+    std::size_t offset = 0;
+    CUdeviceptr bank = 0;
+    std::size_t bytes = 0;
+  };
+
   std::shared_ptr<const Module> module;
   CUfunction function = nullptr;
   /// Static shared memory that was too large to declare, and precedes the dynamic memory.
   std::size_t undeclared_shared_bytes = 0;
   /// Copied in before a launch, and back after it.
   std::vector<Mirror> mirrors;
+  std::size_t hidden_arguments = 0;  ///< The variables and the message buffer, as far as used.
+  std::optional<Constants> constants;
 };
 
 /// Loads PTX from crosswarp-cc.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "backends/cuda/blas.hpp"
+#include "backends/cuda/constant_copies.hpp"
 #include "backends/cuda/graph.hpp"
 #include "backends/cuda/memory.hpp"
 #include "backends/cuda/program.hpp"
@@ -74,7 +75,9 @@ class CudaQueue final : public Queue {
     const ContextScope scope(context_);
     check(driver_.create_stream(&stream_, CU_STREAM_NON_BLOCKING), "create a stream");
   }
-  CudaQueue(CUcontext context, CUstream stream) : context_(context), stream_(stream) {}
+  CudaQueue(CUcontext context, CUstream stream) : context_(context), stream_(stream) {
+    constants_.distrust();
+  }
   ~CudaQueue() override {
     const ContextScope scope(context_);
     blas_.reset();
@@ -90,6 +93,7 @@ class CudaQueue final : public Queue {
     const auto shared_bytes =
         static_cast<unsigned>(kernel.undeclared_shared_bytes + launch.shared_bytes);
 
+    update_constants(kernel, launch);
     const auto enqueue = [&] {
       return driver_.launch(kernel.function, launch.grid.x, launch.grid.y, launch.grid.z,
                             launch.block.x, launch.block.y, launch.block.z, shared_bytes, stream_,
@@ -111,6 +115,7 @@ class CudaQueue final : public Queue {
   }
 
   void write(Place to, const void* from, std::size_t bytes, Transfer transfer) override {
+    constants_.note_write(to.memory);
     const ContextScope scope(context_);
     check(driver_.copy_to_device(address_of(to), from, bytes, stream_), "write a buffer");
     // Of pageable memory the driver has taken a copy by now.
@@ -124,11 +129,13 @@ class CudaQueue final : public Queue {
   }
 
   void copy(Place from, Place to, std::size_t bytes) override {
+    constants_.note_write(to.memory);
     const ContextScope scope(context_);
     copy_range(address_of(from), address_of(to), bytes);
   }
 
   void fill(Place to, std::size_t bytes, std::span<const std::byte> pattern) override {
+    constants_.note_write(to.memory);
     const ContextScope scope(context_);
     const CUdeviceptr start = address_of(to);
     const auto period = period_of(pattern);
@@ -147,6 +154,7 @@ class CudaQueue final : public Queue {
 
   void gemm(const Gemm& gemm) override {
     const ContextScope scope(context_);
+    constants_.note_write(gemm.c.place.memory);
     blas().gemm(gemm);
   }
 
@@ -173,9 +181,13 @@ class CudaQueue final : public Queue {
   void finish() override {
     const ContextScope scope(context_);
     check(driver_.finish_stream(stream_), "wait for the queue");
+    constants_.note_finish();
   }
 
-  void* native() override { return stream_; }
+  void* native() override {
+    constants_.distrust();
+    return stream_;
+  }
 
   /// Starts cuBLAS, the first time. The context must be bound.
   Blas& blas() { return blas_ ? *blas_ : blas_.emplace(stream_); }
@@ -185,6 +197,21 @@ class CudaQueue final : public Queue {
 
   void copy_range(CUdeviceptr from, CUdeviceptr to, std::size_t bytes) {
     check(driver_.copy_on_device(to, from, bytes, stream_), "copy a buffer");
+  }
+
+  void update_constants(const CudaKernel& kernel, const Launch& launch) {
+    const std::size_t visible = launch.arguments.size() - kernel.hidden_arguments;
+    if (const auto& wanted = kernel.constants) {
+      const Place variables = launch.arguments[visible].place;
+      if (constants_.needs_copy(wanted->serial, *variables.memory)) {
+        const ContextScope scope(context_);
+        copy_range(address_of(variables) + wanted->offset, wanted->bank, wanted->bytes);
+      }
+    }
+    // A kernel can write a __constant__ variable only through a pointer that it is given.
+    for (const Argument& argument : launch.arguments.first(visible))
+      constants_.note_write(argument.place.memory);
+    for (const Memory* memory : launch.uses) constants_.note_write(memory);
   }
 
   /// The driver fills with four bytes at most.
@@ -206,6 +233,7 @@ class CudaQueue final : public Queue {
   bool launches_unbound_ = owned_ || (stream_ != nullptr && stream_ != CU_STREAM_LEGACY &&
                                       stream_ != CU_STREAM_PER_THREAD);
   std::optional<Blas> blas_;
+  ConstantCopies constants_;
   std::vector<void*> arguments_;  ///< Kept between launches, to spare them an allocation.
 };
 

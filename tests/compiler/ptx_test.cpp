@@ -83,6 +83,18 @@ TEST_CASE("parameters past 4 KiB get the version of PTX that allows them") {
   assemble(ptx);
 }
 
+TEST_CASE("constants at fixed places come from the constant bank, and others from global memory") {
+  const std::string ptx = ptx_of(R"(
+    __device__ float bias;
+    __constant__ float taps[64];
+    extern "C" __global__ void k(float* x) { *x = taps[5] * taps[9] + taps[threadIdx.x] + bias; })")
+                              .code;
+  CHECK(ptx.c_str() == Contains(".const .align 16 .b8 k_constants_at_32[24]"));
+  CHECK(count_of(ptx, "ld.const") == 2);
+  CHECK(count_of(ptx, "ld.global") == 2);
+  assemble(ptx);
+}
+
 TEST_CASE("launch bounds reach the PTX, and a newer GPU gets the newest known architecture") {
   const std::string ptx =
       built(build_request({.source = "__global__ void __launch_bounds__(128, 3) k() {}",

@@ -205,6 +205,33 @@ DEVICE_TEST("a program's kernels share its variables, and no other program does"
                [&] { program.variable<float>("weights"); });
 }
 
+DEVICE_TEST("a kernel sees each change of a __constant__ variable, however it is made") {
+  const Program program = rig.program("runtime.cu");
+  const Buffer<int> slope = program.variable<int>("line").slice(4, 1);
+  const Buffer<int> out(rig.device, 2);
+  const Queue other(rig.device);
+  const auto seen_by = [&](const Queue& queue) {
+    queue.launch(program.kernel("follow_line"), {1, 2}, out);
+    return queue.download(out)[1];
+  };
+  CHECK(seen_by(rig.queue) == 0);
+  rig.queue.write(slope, std::vector{1});
+  CHECK(seen_by(rig.queue) == 1);
+  CHECK(seen_by(rig.queue) == 1);
+  rig.queue.copy(rig.upload<int>({2}), slope);
+  CHECK(seen_by(rig.queue) == 2);
+  rig.queue.launch(program.kernel("set_first"), {1, 1}, slope, 3);
+  CHECK(seen_by(rig.queue) == 3);
+  other.fill(slope, 4);
+  rig.queue.wait(other.record());
+  CHECK(seen_by(rig.queue) == 4);
+  CHECK(seen_by(other) == 4);
+  const Graph change = rig.queue.capture([&] { rig.queue.fill(slope, 5); });
+  CHECK(seen_by(rig.queue) == 4);
+  rig.queue.run(change);
+  CHECK(seen_by(rig.queue) == 5);
+}
+
 DEVICE_TEST("a syntax error, an unknown kernel and a missing file say where and what") {
   try {
     Program::from_source(rig.device, "__global__ void k() {\n  int x = ;\n}",

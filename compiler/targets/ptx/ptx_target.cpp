@@ -17,6 +17,7 @@
 #include "compiler/passes/primitives.hpp"
 #include "compiler/passes/run_passes.hpp"
 #include "compiler/targets/ptx/architecture.hpp"
+#include "compiler/targets/ptx/constant_bank.hpp"
 #include "compiler/targets/ptx/expand_wide_integers.hpp"
 #include "compiler/targets/ptx/lower_to_nvvm.hpp"
 #include "compiler/targets/ptx/pad_triples.hpp"
@@ -215,6 +216,8 @@ protocol::KernelCode build_for_ptx(const PortableKernel& kernel,
   for (llvm::GlobalVariable& global : module.globals()) {
     if (!global.isDeclaration()) global.setName(code.entry + "_data");
   }
+  if (kernel.uses_variables)
+    use_constant_bank(*std::prev(kernel.function.arg_end(), 1 + kernel.uses_messages));
   code.code = respell_negations(emit_code(module, *machine, llvm::CodeGenFileType::AssemblyFile));
   return code;
 }

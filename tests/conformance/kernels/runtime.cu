@@ -68,3 +68,9 @@ __global__ void require_positive(int value) { assert(value > 0); }
 __global__ void fetch(cudaTextureObject_t texture, int* out) {
   out[threadIdx.x] = tex1Dfetch<int>(texture, threadIdx.x);
 }
+
+__constant__ int line[8];
+
+__global__ void follow_line(int* out) { out[threadIdx.x] = line[4] * threadIdx.x + line[7]; }
+
+__global__ void set_first(int* values, int value) { values[0] = value; }
