@@ -55,7 +55,8 @@ void refuse_forked_child() {
 }
 
 KeptSignalHandlers::KeptSignalHandlers() {
-  for (int signal = 1; signal <= SIGSYS; ++signal) sigaction(signal, nullptr, &handlers_.at(signal));
+  for (int signal = 1; signal <= SIGSYS; ++signal)
+    sigaction(signal, nullptr, &handlers_.at(signal));
 }
 
 KeptSignalHandlers::~KeptSignalHandlers() {
@@ -63,7 +64,7 @@ KeptSignalHandlers::~KeptSignalHandlers() {
     const struct sigaction& before = handlers_.at(signal);
     // A driver for CPUs needs this one to survive a division by zero, so it may have it if free.
     if (signal == SIGFPE && before.sa_handler == SIG_DFL) continue;
-    struct sigaction now {};
+    struct sigaction now{};
     sigaction(signal, nullptr, &now);
     if (now.sa_handler != before.sa_handler) sigaction(signal, &before, nullptr);
   }

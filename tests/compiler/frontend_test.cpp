@@ -97,9 +97,10 @@ TEST_CASE("a name that is no one kernel fails with what is on offer") {
 }
 
 TEST_CASE("an error inside an instance is the source's") {
-  const auto failure = failure_of({.source = "template <int N>\n__global__ void k() { static_assert(N > 1); }",
-                                   .name = "k.cu",
-                                   .instance = "k<1>"});
+  const auto failure =
+      failure_of({.source = "template <int N>\n__global__ void k() { static_assert(N > 1); }",
+                  .name = "k.cu",
+                  .instance = "k<1>"});
   CHECK(failure.kind == FailureKind::source);
   CHECK(failure.message.c_str() == Contains("k.cu:2: static assertion failed"));
 }
@@ -151,8 +152,9 @@ TEST_CASE("a header in memory wins over a file beside the source") {
 
 TEST_CASE("standalone OpenCL C needs neither the headers nor the defines") {
   protocol::ParseRequest request{
-      .source = "\xEF\xBB\xBF#include \"type.h\" /* two\nlines */\n#include \"type.h\"\n"
-                "__kernel void NAME(__global Real* x) {}\n",
+      .source =
+          "\xEF\xBB\xBF#include \"type.h\" /* two\nlines */\n#include \"type.h\"\n"
+          "__kernel void NAME(__global Real* x) {}\n",
       .dialect = Dialect::opencl,
       .defines = {{"NAME", "k"}},
       .headers = {{"type.h", "#pragma once\ntypedef struct { float v; } Real;"}},
@@ -169,7 +171,8 @@ TEST_CASE("a byte order mark, CRLF and Latin-1 comments are read") {
 
 TEST_CASE("the architecture macros follow the target") {
   const auto check = [](const protocol::Target& target, const std::string& condition) {
-    CHECK_NOTHROW(parsed({.source = "#if !(__CROSSWARP__ && " + condition + ")\n#error\n#endif", .target = target}));
+    CHECK_NOTHROW(parsed(
+        {.source = "#if !(__CROSSWARP__ && " + condition + ")\n#error\n#endif", .target = target}));
   };
   using protocol::TargetKind;
   check({TargetKind::cpu, "x86-64-v3"}, "__CUDA_ARCH__ == 700 && !defined(__CROSSWARP_PTX__)");
@@ -191,7 +194,8 @@ TEST_CASE("the precompiled prelude gives the code that its text gives") {
 }
 
 TEST_CASE("a syntax error names its file and line, and the log shows the place") {
-  const auto failure = failure_of({.source = "__global__ void k(int* x) {\n  *x = 1\n}", .name = "bad.cu"});
+  const auto failure =
+      failure_of({.source = "__global__ void k(int* x) {\n  *x = 1\n}", .name = "bad.cu"});
   CHECK(failure.kind == FailureKind::source);
   CHECK(failure.message == "bad.cu:2: expected ';' after expression");
   CHECK(failure.log.c_str() == Contains("*x = 1"));

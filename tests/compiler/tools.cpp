@@ -28,7 +28,9 @@ ScratchFolder::ScratchFolder() {
 
 ScratchFolder::~ScratchFolder() { static_cast<void>(llvm::sys::fs::remove_directories(root)); }
 
-std::string ScratchFolder::path(std::string_view name) const { return root + "/" + std::string(name); }
+std::string ScratchFolder::path(std::string_view name) const {
+  return root + "/" + std::string(name);
+}
 
 std::string ScratchFolder::write(std::string_view name, std::string_view contents) const {
   std::string file = path(name);
@@ -60,7 +62,8 @@ ToolResult run_tool(const std::string& program, const std::vector<std::string>& 
   const std::string log = folder.write("log", "");
   std::vector<llvm::StringRef> words{program};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  const int status = llvm::sys::ExecuteAndWait(program, words, std::nullopt, {std::nullopt, log, log});
+  const int status =
+      llvm::sys::ExecuteAndWait(program, words, std::nullopt, {std::nullopt, log, log});
   const auto output = llvm::MemoryBuffer::getFile(log);
   require(output.getError());
   return {status, (*output)->getBuffer().str()};

@@ -31,12 +31,14 @@ CW_INLINE uint2 cw_from_lane(uint lane, uint2 words) {
   return words;
 }
 
-// Lane 16 q + i gives quarter q of line i of each operand, and gets rows 4 q to 4 q + 3 of column i.
+// Lane 16 q + i gives quarter q of line i of each operand, and gets rows 4 q to 4 q + 3 of column
+// i.
 CW_INLINE uint4 cw_mfma(cw_element element, uint2 a, uint2 b, uint4 sums) {
 #if defined(__gfx90a__)
   const float4 reals = as_float4(sums);
   if (element == CW_HALF) {
-    return as_uint4(__builtin_amdgcn_mfma_f32_16x16x16f16(as_half4(a), as_half4(b), reals, 0, 0, 0));
+    return as_uint4(
+        __builtin_amdgcn_mfma_f32_16x16x16f16(as_half4(a), as_half4(b), reals, 0, 0, 0));
   }
   if (element == CW_BFLOAT) {
     return as_uint4(

@@ -21,7 +21,8 @@ CW_INLINE void cw_let_escape(local uchar* array) {
 }
 
 // Compare-and-swap of the byte or two that `ones` covers. Gives what was there.
-CW_INLINE uint cw_swap_part_of_word_SPACE(SPACE uchar* place, uint expected, uint desired, uint ones) {
+CW_INLINE uint cw_swap_part_of_word_SPACE(SPACE uchar* place, uint expected, uint desired,
+                                          uint ones) {
   const uint offset = (size_t)place & 3;
   volatile SPACE uint* word = (volatile SPACE uint*)(place - offset);
   const uint shift = offset * 8;

@@ -1,7 +1,8 @@
 // The primitives on NVIDIA's driver, which passes inline PTX on to its assembler.
 
 // The driver stops at 48 KiB for a kernel with a local argument, but may allow larger arrays. For
-// more, the backend builds the code again with the size, and passes a number in the argument's place.
+// more, the backend builds the code again with the size, and passes a number in the argument's
+// place.
 #ifdef CW_DYNAMIC_SHARED_BYTES
 #define cw_dynamic_start(type) uint
 #else
@@ -15,12 +16,16 @@
 #define cw_declare_dynamic(type, name) local uchar* name = (local uchar*)name##_start
 #endif
 
-CW_INLINE void cw_barrier_of_live_threads(void) { __asm__ volatile("barrier.sync 0;" : : : "memory"); }
+CW_INLINE void cw_barrier_of_live_threads(void) {
+  __asm__ volatile("barrier.sync 0;" : : : "memory");
+}
 
 CW_INLINE uint cw_barrier_count(uint predicate) {
   uint count;
   __asm__ volatile("{ .reg .pred vote; setp.ne.u32 vote, %1, 0; barrier.red.popc.u32 %0, 0, vote; }"
-                   : "=r"(count) : "r"(predicate) : "memory");
+                   : "=r"(count)
+                   : "r"(predicate)
+                   : "memory");
   return count;
 }
 
@@ -31,14 +36,17 @@ CW_INLINE void cw_warp_sync(uint mask) {
 CW_INLINE uint cw_shuffle(uint mask, uint value, uint lane) {
   uint result;
   __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, %3;"
-                   : "=r"(result) : "r"(value), "r"(lane), "r"(mask));
+                   : "=r"(result)
+                   : "r"(value), "r"(lane), "r"(mask));
   return result;
 }
 
 CW_INLINE uint cw_ballot(uint mask, uint predicate) {
   uint lanes;
-  __asm__ volatile("{ .reg .pred vote; setp.ne.u32 vote, %1, 0; vote.sync.ballot.b32 %0, vote, %2; }"
-                   : "=r"(lanes) : "r"(predicate), "r"(mask));
+  __asm__ volatile(
+      "{ .reg .pred vote; setp.ne.u32 vote, %1, 0; vote.sync.ballot.b32 %0, vote, %2; }"
+      : "=r"(lanes)
+      : "r"(predicate), "r"(mask));
   return lanes & mask;
 }
 
@@ -84,28 +92,36 @@ CW_INLINE double cw_rounded_product_double(double a, double b) {
 CW_INLINE float cw_atomic_fadd_float_SPACE(SPACE uchar* place, float value) {
   float old;
   __asm__ volatile("atom." cw_ptx_SPACE ".add.f32 %0, [%1], %2;"
-                   : "=f"(old) : "l"((ulong)place), "f"(value) : "memory");
+                   : "=f"(old)
+                   : "l"((ulong)place), "f"(value)
+                   : "memory");
   return old;
 }
 
 CW_INLINE double cw_atomic_fadd_double_SPACE(SPACE uchar* place, double value) {
   double old;
   __asm__ volatile("atom." cw_ptx_SPACE ".add.f64 %0, [%1], %2;"
-                   : "=d"(old) : "l"((ulong)place), "d"(value) : "memory");
+                   : "=d"(old)
+                   : "l"((ulong)place), "d"(value)
+                   : "memory");
   return old;
 }
 
 CW_INLINE uint cw_atomic_uinc_wrap_uint_SPACE(SPACE uchar* place, uint limit) {
   uint old;
   __asm__ volatile("atom." cw_ptx_SPACE ".inc.u32 %0, [%1], %2;"
-                   : "=r"(old) : "l"((ulong)place), "r"(limit) : "memory");
+                   : "=r"(old)
+                   : "l"((ulong)place), "r"(limit)
+                   : "memory");
   return old;
 }
 
 CW_INLINE uint cw_atomic_udec_wrap_uint_SPACE(SPACE uchar* place, uint limit) {
   uint old;
   __asm__ volatile("atom." cw_ptx_SPACE ".dec.u32 %0, [%1], %2;"
-                   : "=r"(old) : "l"((ulong)place), "r"(limit) : "memory");
+                   : "=r"(old)
+                   : "l"((ulong)place), "r"(limit)
+                   : "memory");
   return old;
 }
 
@@ -130,6 +146,7 @@ CW_INLINE private uchar* cw_untag_private(ulong tagged) { return (private uchar*
 CW_INLINE bool cw_is_SPACE(ulong tagged) {
   uint answer;
   __asm__("{ .reg .pred inside; isspacep." cw_ptx_SPACE " inside, %1; selp.u32 %0, 1, 0, inside; }"
-          : "=r"(answer) : "l"(tagged));
+          : "=r"(answer)
+          : "l"(tagged));
   return answer != 0;
 }
