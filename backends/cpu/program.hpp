@@ -17,7 +17,7 @@ class NativeKernel final : public Kernel {
 
   protocol::CpuEntry entry = nullptr;
   std::size_t arena_bytes = 0;
-  mutable std::atomic<bool> was_brief = false;  ///< See Task.
+  mutable std::atomic<std::uint64_t> brief_items = 0;  ///< See Task.
 
  private:
   void* library_ = nullptr;

@@ -134,7 +134,7 @@ class CpuQueue final : public Queue {
 
     Task& task = stream_->draft();
     task.arena_bytes = kernel.arena_bytes + launch.shared_bytes;
-    task.was_brief = &kernel.was_brief;
+    task.brief_items = &kernel.brief_items;
     const Dim3 grid = launch.grid;
     const Dim3 block = launch.block;
     const RunBlocks work{kernel.entry,

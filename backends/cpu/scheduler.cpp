@@ -28,7 +28,7 @@ Task& Stream::draft() {
   Task& task = drafts_.front();
   task.items = 0;
   task.arena_bytes = 0;
-  task.was_brief = nullptr;
+  task.brief_items = nullptr;
   return task;
 }
 
@@ -115,8 +115,8 @@ void Scheduler::advance(Stream& stream) {
     if (task.after && !task.after->has_completed(task.after_count)) return held_.push_back(&stream);
     if (task.items != 0) {
       stream.busy_ = {};
-      stream.is_alone_ =
-          task.items > 1 && task.was_brief && task.was_brief->load(std::memory_order_relaxed);
+      stream.is_alone_ = task.items > 1 && task.brief_items &&
+                         task.items <= task.brief_items->load(std::memory_order_relaxed);
       if (!stream.is_alone_) stream.divide(0, task.items);
       return open_vacancies(stream, stream.is_alone_ ? 1 : stream.range_count_);
     }
@@ -240,7 +240,8 @@ void Scheduler::run(Lock& lock, Stream& stream, unsigned favourite_seat) {
     stream.divide(task.items - left, task.items);
     return open_vacancies(stream, stream.range_count_);
   }
-  if (task.was_brief) task.was_brief->store(stream.busy_ < brief, std::memory_order_relaxed);
+  if (task.brief_items)
+    task.brief_items->store(stream.busy_ < brief ? task.items : 0, std::memory_order_relaxed);
   complete(stream);
   advance(stream);
 }

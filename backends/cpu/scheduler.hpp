@@ -35,9 +35,9 @@ struct Task {
   void (*run)(const void* payload, std::uint64_t first, std::uint64_t last, void* arena) = nullptr;
   std::vector<Cell> payload;
   std::size_t arena_bytes = 0;
-  /// Remembers whether the last task of this kind was over before a second thread could have
-  /// helped. If so, this one begins on a single thread. It may be null.
-  std::atomic<bool>* was_brief = nullptr;
+  /// The items of the last task of this kind, if it was over before a second thread could have
+  /// helped, and else zero. A task that has no more begins on a single thread. It may be null.
+  std::atomic<std::uint64_t>* brief_items = nullptr;
   /// The task starts only when this other stream has completed `after_count` tasks.
   std::shared_ptr<Stream> after;
   std::uint64_t after_count = 0;
