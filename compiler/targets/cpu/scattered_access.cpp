@@ -194,6 +194,16 @@ Values gather(WarpBuilder& builder, const WarpAccess& access) {
   const bool is_narrow = access.element_bytes() < 4 && builder.is_full(access.mask);
   if (access.fields == 1 && (Instructions(builder, access).scatter || is_narrow))
     return {gather_as_vector(builder, access, builder.vector_of(access.address))};
+  if (access.fields == 1 && builder.is_full(access.mask) && !access.address.vector) {
+    // The lanes are constants apart, as down a column of a tile, and need no indices.
+    Value* result = llvm::PoisonValue::get(warp_type(access.element));
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      Value* element = builder.CreateAlignedLoad(
+          access.element, builder.lane_of(access.address, lane), access.element_alignment());
+      result = builder.CreateInsertElement(result, element, lane);
+    }
+    return {result};
+  }
   const IndexedAddress address(builder.vector_of(access.address));
   Value* indices = address.indices();
   if (!builder.is_full(access.mask)) {
