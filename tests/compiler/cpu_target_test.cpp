@@ -125,6 +125,15 @@ TEST_CASE("a sum in memory does not keep a row from being read that way") {
   CHECK(code.count("load <8 x float>") >= 8);
 }
 
+TEST_CASE("a kernel with hundreds of gathers does not test each for runs") {
+  const auto with_gathers = [](int count) {
+    return Vectorised("float s = 0;\n#pragma unroll\nfor (int i = 0; i < " + std::to_string(count) +
+                      "; ++i) s += in[x % (n + i)]; out[x] = s;");
+  };
+  CHECK(with_gathers(3).count("load <8 x float>") == 12);
+  CHECK(with_gathers(250).count("load <8 x float>") == 0);
+}
+
 TEST_CASE("lanes lie along y if the addresses do, unless the kernel can see its warps") {
   const std::string body = "out[x * n + y] = in[x * n + y]";
   CHECK(Vectorised(body + ";", {{16, 16, 1}}).count("load <16 x float>") == 2);

@@ -1,4 +1,5 @@
 // The CPU target, from top to bottom.
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 
@@ -57,6 +58,24 @@ void choose_machine(llvm::Module& module, const Architecture& architecture) {
   }
 }
 
+/// Instruction selection takes a time that grows with the square of the loads in a block.
+void split_long_blocks(llvm::Function& function, unsigned vector_bits) {
+  constexpr std::uint64_t most_registers = 192;
+  for (llvm::BasicBlock* block :
+       llvm::to_vector(llvm::make_pointer_range(llvm::drop_begin(function)))) {
+    std::uint64_t registers = 0;
+    for (llvm::Instruction* instruction : llvm::to_vector(llvm::make_pointer_range(*block))) {
+      if (!llvm::isa<llvm::LoadInst>(instruction)) continue;
+      registers += llvm::divideCeil(
+          function.getDataLayout().getTypeSizeInBits(instruction->getType()), vector_bits);
+      if (registers <= most_registers) continue;
+      registers = 0;
+      // LLVM merges blocks again, unless their address is taken.
+      llvm::BlockAddress::get(instruction->getParent()->splitBasicBlock(instruction));
+    }
+  }
+}
+
 void optimise_linked(llvm::Function& entry, llvm::TargetMachine& machine,
                      const Architecture& architecture) {
   run_passes(*entry.getParent(),
@@ -65,6 +84,7 @@ void optimise_linked(llvm::Function& entry, llvm::TargetMachine& machine,
              "instcombine<no-verify-fixpoint>,early-cse<memssa>,adce,simplifycfg)",
              &machine);
   if (architecture.vector_bits == 128) carry_masks_as_bytes(entry);
+  split_long_blocks(entry, architecture.vector_bits);
 }
 
 }  // namespace

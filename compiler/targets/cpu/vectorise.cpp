@@ -26,6 +26,7 @@ using llvm::Value;
 /// Copies for full masks may add this many instructions, beside twice the function's own.
 constexpr std::size_t copy_allowance = 200;
 constexpr std::size_t largest_copy = 2000;
+constexpr std::ptrdiff_t most_fast_gathers = 200;
 /// Blending this many results in every round of a loop costs less than a mispredicted branch.
 constexpr unsigned most_blends_without_branch = 2;
 
@@ -308,6 +309,14 @@ class Vectoriser {
   std::size_t allowance_;
 };
 
+/// Scatters count too.
+std::ptrdiff_t count_gathers(const llvm::Function& step, const ShapeAnalysis& shapes) {
+  return llvm::count_if(llvm::instructions(step), [&](const llvm::Instruction& instruction) {
+    const Value* address = llvm::getLoadStorePointerOperand(&instruction);
+    return address && shapes.shape_of(*address).is_varying();
+  });
+}
+
 /// Whether some lanes of a warp may finish while others stop at a cut.
 bool loses_lanes(const llvm::Function& step, const ControlDivergence& control) {
   return llvm::any_of(llvm::instructions(step), [&](const llvm::Instruction& instruction) {
@@ -331,6 +340,7 @@ std::uint64_t vectorise(const StepFunction& step, const ShapeAnalysis& shapes,
   warp->setAttributes(thread.getAttributes());
 
   WarpBuilder builder(BasicBlock::Create(context, "entry", warp), vector_bits);
+  builder.is_terse = count_gathers(thread, shapes) > most_fast_gathers;
   BlockEmitter emitter(builder, shapes, thread, slots);
   Vectoriser vectoriser(builder, emitter, shapes);
   Value* mask = builder.CreateBitCast(warp->getArg(step_lane), builder.full_mask()->getType());

@@ -40,6 +40,9 @@ class WarpBuilder : public llvm::IRBuilder<> {
   WarpBuilder(llvm::BasicBlock* block, unsigned vector_bits)
       : IRBuilder(block), vector_bits_(vector_bits) {}
 
+  /// Set for a kernel so long that the fastest form of each access would take minutes to compile.
+  bool is_terse = false;
+
   unsigned vector_bits() const { return vector_bits_; }
   llvm::Value* parameter(unsigned index) { return GetInsertBlock()->getParent()->getArg(index); }
 

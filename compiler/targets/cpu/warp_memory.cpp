@@ -228,6 +228,7 @@ Values load_vectors(WarpBuilder& builder, const WarpAccess& access) {
         is_intact(builder, access.address), [&] { return load(access, segments); },
         [&] { return gather_briefly(builder, access); }, true);
   }
+  if (builder.is_terse) return gather_briefly(builder, access);
   return try_runs(builder, access, 1, load, [&] {
     return try_runs(builder, access, 0, load, [&] { return gather(builder, access); });
   });
@@ -240,6 +241,7 @@ void store_vectors(WarpBuilder& builder, const WarpAccess& access, llvm::ArrayRe
   };
   const std::vector<Segment> segments = find_segments(builder, access);
   if (plan_stores(builder, access, segments).empty()) {
+    if (builder.is_terse) return scatter_briefly(builder, access, vectors);
     try_runs(builder, access, 1, store,
              [&] { return scatter(builder, access, vectors), Values(); });
     return;
