@@ -1,10 +1,12 @@
 crosswarp_sanitize_folder()
-find_package(CLI11 REQUIRED)
+if(NOT TARGET CLI11::CLI11)
+  find_package(CLI11 REQUIRED)
+endif()
 
 # How the command reads, writes and compares data, apart so that the tests can reach them.
 add_library(crosswarp_cli_data STATIC agreement.cpp numbers.cpp $<TARGET_OBJECTS:crosswarp_data>)
 target_include_directories(crosswarp_cli_data PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(crosswarp_cli_data PUBLIC crosswarp::crosswarp fmt::fmt)
+target_link_libraries(crosswarp_cli_data PUBLIC crosswarp::crosswarp crosswarp_fmt)
 
 # What `bench` times, apart so that the comparisons in bench/ can time it too.
 add_library(crosswarp_bench_workloads STATIC

@@ -18,6 +18,8 @@ crosswarp_ask_llvm(llvm_binary_folder --bindir)
 crosswarp_ask_llvm(llvm_archives --link-static --libfiles
   x86 nvptx passes lto option linker irreader coverage frontenddriver frontendhlsl frontendopenmp
   windowsdriver debuginfodwarf)
+# compiler/without_polly.cpp stands in for it.
+list(FILTER llvm_archives EXCLUDE REGEX "/libPolly[^/]*$")
 foreach(name clangCodeGen clangFrontend clangDriver clangSerialization clangParse clangSema
     clangAPINotes clangAnalysis clangEdit clangASTMatchers clangAST clangLex clangBasic clangSupport
     lldELF lldCommon)
@@ -25,10 +27,14 @@ foreach(name clangCodeGen clangFrontend clangDriver clangSerialization clangPars
 endforeach()
 list(JOIN llvm_archives "," llvm_archives)
 
+find_library(CROSSWARP_ZLIB NAMES libz.a z REQUIRED)
+find_library(CROSSWARP_ZSTD NAMES libzstd.a zstd REQUIRED)
+
 add_library(crosswarp_llvm INTERFACE)
 target_include_directories(crosswarp_llvm SYSTEM INTERFACE ${llvm_include_folder})
 target_link_libraries(crosswarp_llvm INTERFACE
-  "$<LINK_GROUP:RESCAN,${llvm_archives}>" z zstd tinfo Threads::Threads ${CMAKE_DL_LIBS})
+  "$<LINK_GROUP:RESCAN,${llvm_archives}>" ${CROSSWARP_ZLIB} ${CROSSWARP_ZSTD}
+  Threads::Threads ${CMAKE_DL_LIBS})
 
 # lld starts every code generator that LLVM was built with. Sending those calls to one that does no
 # harm twice keeps the rest out of the binary.

@@ -1,10 +1,18 @@
 include(${PROJECT_SOURCE_DIR}/cmake/llvm_archives.cmake)
 
+# LLVM's headers change their allocators under a sanitizer, and its archives were built without.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-fno-sanitize=all)
+  add_link_options(-fno-sanitize=all)
+endif()
+
 # Everything but main, so that tests can run a pass alone.
-add_library(crosswarp_compiler STATIC compile.cpp failure.cpp)
+add_library(crosswarp_compiler STATIC compile.cpp failure.cpp without_polly.cpp)
 target_link_libraries(crosswarp_compiler PUBLIC crosswarp_protocol crosswarp_llvm)
+# LLVM's archives ask for this only after the linker has left ours.
+target_link_options(crosswarp_compiler INTERFACE LINKER:--undefined=_Z18getPollyPluginInfov)
 # A compile spends its time inside LLVM, so optimising this code harder only slows the build.
-target_compile_options(crosswarp_compiler PRIVATE $<$<CONFIG:Release>:-Og>)
+target_compile_options(crosswarp_compiler PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
 
 find_program(CROSSWARP_CLANG NAMES clang++ PATHS ${llvm_binary_folder} NO_DEFAULT_PATH REQUIRED)
 
@@ -17,6 +25,6 @@ add_subdirectory(targets/ptx)
 
 add_executable(crosswarp-cc command_line.cpp main.cpp)
 target_link_libraries(crosswarp-cc PRIVATE crosswarp_compiler crosswarp_protocol)
-target_compile_options(crosswarp-cc PRIVATE $<$<CONFIG:Release>:-Og>)
+target_compile_options(crosswarp-cc PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
 # Relocating LLVM's tables would add a third to the time that the compiler takes to start.
 target_link_options(crosswarp-cc PRIVATE -no-pie)

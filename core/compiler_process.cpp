@@ -4,11 +4,9 @@
 // that dies early raises no SIGPIPE.
 #include "core/compiler_process.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,12 +17,10 @@
 #include <array>
 #include <cerrno>
 #include <chrono>
-#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
-#include <vector>
 
 #include "core/configuration.hpp"
 #include "core/files.hpp"
@@ -36,34 +32,6 @@ namespace {
 
 constexpr std::uint32_t default_compile_seconds = 60;
 constexpr std::uint32_t default_compile_mib = 4096;
-
-std::optional<CompilerProgram> compiler_at(const std::string& path) {
-  struct stat facts{};
-  if (stat(path.c_str(), &facts) != 0 || access(path.c_str(), X_OK) != 0) return std::nullopt;
-  if (!S_ISREG(facts.st_mode)) {
-    errno = EISDIR;
-    return std::nullopt;
-  }
-  return CompilerProgram{
-      path, fmt::format("{} {}.{}", facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec)};
-}
-
-/// Beside the library, then beside the application, which may have the library linked in.
-std::vector<std::string> usual_places() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&find_compiler), &library);
-  std::vector<std::string> places;
-  for (const char* file : {library.dli_fname, "/proc/self/exe"}) {
-    std::array<char, PATH_MAX> resolved;
-    if (file == nullptr || realpath(file, resolved.data()) == nullptr) continue;
-    const std::string folder = folder_of(resolved.data());
-    for (const std::string& place : {folder_of(folder) + "/bin", folder}) {
-      const std::string path = place + "/crosswarp-cc";
-      if (std::find(places.begin(), places.end(), path) == places.end()) places.push_back(path);
-    }
-  }
-  return places;
-}
 
 pid_t spawn(const std::string& path, const File& input, const File& output, const File& errors) {
   posix_spawn_file_actions_t actions;
@@ -169,24 +137,6 @@ std::string describe_ending(int status) {
 }
 
 }  // namespace
-
-CompilerProgram find_compiler() {
-  if (const auto chosen = configuration().compiler) {
-    if (auto compiler = compiler_at(*chosen)) return *compiler;
-    throw Error(
-        ErrorCode::compiler_unavailable,
-        fmt::format("cannot run crosswarp-cc at {}, as CROSSWARP_CC or cw::configure asks: {}",
-                    *chosen, std::strerror(errno)));
-  }
-  const std::vector<std::string> places = usual_places();
-  for (const std::string& place : places) {
-    if (auto compiler = compiler_at(place)) return *compiler;
-  }
-  throw Error(ErrorCode::compiler_unavailable,
-              fmt::format("cannot find the compiler crosswarp-cc (tried {}); set CROSSWARP_CC to "
-                          "its path",
-                          spell_list(places)));
-}
 
 protocol::Reply run_compiler(const CompilerProgram& compiler, std::string_view request,
                              std::string_view subject) {

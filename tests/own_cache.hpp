@@ -18,10 +18,13 @@ inline std::string executable_folder() {
 }
 
 /// Points Crosswarp and the drivers, in this process and its children, at CROSSWARP_TEST_CACHE_DIR,
-/// or else at test-cache in the build tree. Call it before any device is opened.
+/// or else at test-cache in the build tree. Call it before any device is opened. An installed
+/// program has no such tree, and keeps the user's caches.
 inline void use_own_cache() {
   const char* const chosen = std::getenv("CROSSWARP_TEST_CACHE_DIR");
-  const std::string folder = chosen ? chosen : executable_folder() + "../test-cache";
+  const std::string tree = executable_folder() + "../";
+  if (chosen == nullptr && access((tree + "CTestTestfile.cmake").c_str(), F_OK) != 0) return;
+  const std::string folder = chosen ? chosen : tree + "test-cache";
   mkdir(folder.c_str(), ACCESSPERMS);
   setenv("CROSSWARP_CACHE_DIR", (folder + "/crosswarp").c_str(), 1);
   // A driver can do without the user's cache only if this one can be written.

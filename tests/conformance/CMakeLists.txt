@@ -5,7 +5,7 @@ list(TRANSFORM tests REPLACE "_test\\.cpp$" "" OUTPUT_VARIABLE parts)
 
 add_executable(crosswarp-conformance main.cpp harness.cpp ${tests})
 target_link_libraries(crosswarp-conformance PRIVATE
-  crosswarp::crosswarp crosswarp_test_kernels doctest::doctest fmt::fmt Threads::Threads)
+  crosswarp::crosswarp crosswarp_test_kernels doctest::doctest crosswarp_fmt Threads::Threads)
 target_link_libraries(crosswarp-conformance PRIVATE crosswarp_kernel_sources)
 target_compile_definitions(crosswarp-conformance PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 # Compiling the tests takes longer than running their references, which must not be contracted.
