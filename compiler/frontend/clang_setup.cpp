@@ -93,6 +93,7 @@ std::vector<std::string> command_line(const protocol::ParseRequest& request) {
   }
   if (!target.fp64) line.emplace_back("-D__CROSSWARP_NO_FP64__=1");
   if (takes_math_from_libclc(target)) line.emplace_back("-D__CROSSWARP_LIBCLC__=1");
+  if (target.kind == protocol::TargetKind::cpu) line.emplace_back("-D__CROSSWARP_CPU__=1");
   if (request.debug && target.kind == protocol::TargetKind::cpu)
     line.insert(line.end(), {"-debug-info-kind=standalone", "-dwarf-version=4"});
   if (request.fast_math) line.emplace_back("-D__CROSSWARP_FAST_MATH__=1");

@@ -35,7 +35,8 @@
     return __x == 0 ? __x : __result;                       \
   }
 
-#if defined(__CROSSWARP_LIBCLC__) || defined(__CROSSWARP_LOOSE_MATH__)
+#if (defined(__CROSSWARP_LIBCLC__) && !defined(__CROSSWARP_CPU__)) || \
+    defined(__CROSSWARP_LOOSE_MATH__)
 __CW_KEEP_ZERO(sin)
 __CW_KEEP_ZERO(tan)
 #define __cw_math_sin_f64 __cw_mended_sin_f64
@@ -85,6 +86,17 @@ __CW_MENDED double __cw_gamma_f64(double __x) {
 }
 #define __cw_gamma_f32 __cw_gamma_f64
 
+__CW_MENDED float __cw_mended_lgamma_f32(float __x) {
+  return __cw_math_lgamma_f32(__x > -0x1p-25f ? __builtin_fabsf(__x) : __x);
+}
+__CW_MENDED float __cw_mended_remainder_f32(float __x, float __y) {
+  return __cw_math_remainder_f64(__x, __y);
+}
+#define __cw_math_lgamma_f32 __cw_mended_lgamma_f32
+#define __cw_math_remainder_f32 __cw_mended_remainder_f32
+
+// The CPU target has its own of the rest.
+#ifndef __CROSSWARP_CPU__
 // The shift of the argument is exact, and the last product rounds into the subnormals.
 __CW_MENDED float __cw_mended_exp_f32(float __x) {
   return __cw_math_exp_f32(__x < -87 ? __x + 40 : __x) * (__x < -87 ? 4.2483543e-18f : 1);
@@ -92,15 +104,9 @@ __CW_MENDED float __cw_mended_exp_f32(float __x) {
 __CW_MENDED float __cw_mended_exp2_f32(float __x) {
   return __cw_math_exp2_f32(__x < -126 ? __x + 32 : __x) * (__x < -126 ? 0x1p-32f : 1);
 }
-__CW_MENDED float __cw_mended_lgamma_f32(float __x) {
-  return __cw_math_lgamma_f32(__x > -0x1p-25f ? __builtin_fabsf(__x) : __x);
-}
 __CW_MENDED float __cw_mended_erfc_f32(float __x) { return __cw_math_erfc_f64(__x); }
 __CW_MENDED float __cw_mended_fmod_f32(float __x, float __y) {
   return __cw_math_fmod_f64(__x, __y);
-}
-__CW_MENDED float __cw_mended_remainder_f32(float __x, float __y) {
-  return __cw_math_remainder_f64(__x, __y);
 }
 
 __CW_KEEP_ZERO(atan)
@@ -111,12 +117,11 @@ __CW_KEEP_ZERO(expm1)
 #define __cw_math_exp_f32 __cw_mended_exp_f32
 #define __cw_math_exp2_f32 __cw_mended_exp2_f32
 #define __cw_math_erfc_f32 __cw_mended_erfc_f32
-#define __cw_math_lgamma_f32 __cw_mended_lgamma_f32
 #define __cw_math_fmod_f32 __cw_mended_fmod_f32
-#define __cw_math_remainder_f32 __cw_mended_remainder_f32
 #define __cw_math_atan_f64 __cw_mended_atan_f64
 #define __cw_math_erf_f64 __cw_mended_erf_f64
 #define __cw_math_expm1_f64 __cw_mended_expm1_f64
+#endif
 
 #elif defined(__CROSSWARP_NVVM__) || defined(__CROSSWARP_NO_FP64__)
 #define __cw_gamma_f32 __cw_math_tgamma_f32
@@ -141,6 +146,28 @@ __CW_IF_DOUBLE(__CW_MEND(double, f64))
 #define __cw_math_log1p_f64 __cw_mended_log1p_f64
 #define __cw_math_tgamma_f32 __cw_mended_tgamma_f32
 #define __cw_math_tgamma_f64 __cw_mended_tgamma_f64
+
+#ifdef __OPENCL_C_VERSION__
+// Every target has a faster pow than libclc's. A float does not hold a large n, so it goes in
+// parts.
+#define __CW_POWERS(T, suffix)                                                                \
+  __CW_MENDED T __cw_mended_pown_##suffix(T __x, int __n) {                                   \
+    const T __base = __builtin_elementwise_abs(__x);                                          \
+    const int __rest = sizeof(T) == 4 && (__n > 1 << 24 || __n < -(1 << 24)) ? __n % 256 : 0; \
+    T __power = __cw_math_pow_##suffix(__base, __n - __rest);                                 \
+    if (__rest != 0) __power *= __cw_math_pow_##suffix(__base, __rest);                       \
+    return __n % 2 != 0 ? __builtin_elementwise_copysign(__power, __x) : __power;             \
+  }                                                                                           \
+  __CW_MENDED T __cw_mended_powr_##suffix(T __x, T __y) {                                     \
+    const T __power = __cw_math_pow_##suffix(__builtin_elementwise_abs(__x), __y);            \
+    const int __is_open =                                                                     \
+        __y == 0 ? __x == 0 || __builtin_isinf(__x) : __x == 1 && __builtin_isinf(__y);       \
+    return __x >= 0 && __y == __y && !__is_open ? __power : __builtin_nanf("");               \
+  }
+__CW_POWERS(float, f32)
+__CW_IF_DOUBLE(__CW_POWERS(double, f64))
+#undef __CW_POWERS
+#endif
 
 // These two are exact and short, so they need no library. In ldexp, a step down stops short of the
 // subnormals unless the result is going to be zero anyway, so that it is rounded once.

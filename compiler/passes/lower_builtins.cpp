@@ -105,12 +105,12 @@ llvm::Value* call_math(llvm::IRBuilderBase& builder, const llvm::Twine& symbol,
 
   const llvm::StringRef name = function.getName().drop_front(math_prefix.size()).drop_back(4);
   if (llvm::Value* folded = fold_math(name, operands, result)) return folded;
-  // A square is common, and one product is correctly rounded.
+  // Squares and cubes are common, and two products are within the error that pow is allowed.
   using namespace llvm::PatternMatch;
-  if ((name == "pow" && match(operands[1], m_SpecificFP(2.0))) ||
-      (name == "pown" && match(operands[1], m_SpecificInt(2)))) {
+  if (name == "pow" && match(operands[1], m_SpecificFP(2.0)))
     return builder.CreateFMul(operands[0], operands[0]);
-  }
+  if (name == "pow" && match(operands[1], m_SpecificFP(3.0)))
+    return builder.CreateFMul(builder.CreateFMul(operands[0], operands[0]), operands[0]);
   return builder.CreateCall(callee, operands);
 }
 

@@ -206,6 +206,16 @@ Value* apply_to_elements(llvm::IRBuilderBase& builder, llvm::Function& function,
   return result;
 }
 
+/// Nothing where libclc's form serves.
+Value* expand_math(llvm::IRBuilderBase& builder, llvm::StringRef name,
+                   llvm::ArrayRef<Value*> operands) {
+  const char* suffix = operands[0]->getType()->getScalarType()->isDoubleTy() ? "_f64" : "_f32";
+  const llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  if (llvm::Function* mended = module.getFunction(("__cw_mended_" + name + suffix).str()))
+    return apply_to_elements(builder, *mended, operands);
+  return llvm::is_contained(math_functions, name) ? apply_math(builder, name, operands) : nullptr;
+}
+
 /// Marks the call, so that only a kernel that reaches it is refused.
 Value* refusal(llvm::IRBuilderBase& builder, llvm::CallInst& call, const llvm::Twine& feature) {
   builder.CreateCall(call.getModule()->getOrInsertFunction("__cw_unsupported", builder.getVoidTy(),
@@ -231,13 +241,12 @@ Value* expand(llvm::CallInst& call, Builtin builtin) {
   // libclc's is infinite for a code of zero. Keeping the code is optional.
   if (name == "nan") return llvm::ConstantFP::getNaN(call.getType());
   if (name.contains("_image")) return refusal(builder, call, "an image (" + name + ")");
-  const char* suffix = call.getType()->getScalarType()->isDoubleTy() ? "_f64" : "_f32";
-  if (llvm::Function* mended =
-          call.getModule()->getFunction(("__cw_mended_" + name + suffix).str())) {
-    return apply_to_elements(builder, *mended, operands);
+  if (name == "sincos") {
+    builder.CreateStore(expand_math(builder, "cos", operands[0]), operands[1]);
+    return expand_math(builder, "sin", operands[0]);
   }
   if (name.starts_with("native_")) return expand_fast_form(builder, name, operands);
-  return llvm::is_contained(math_functions, name) ? apply_math(builder, name, operands) : nullptr;
+  return operands.empty() ? nullptr : expand_math(builder, name, operands);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ struct Vectorised {
     llvm::LLVMContext context;
     const std::unique_ptr<llvm::Module> module = compiler::read_module(request.ir, context);
     const auto step = compiler::cpu::prepare_step(
-        compiler::make_portable_kernel(*module, request).function, request);
+        compiler::make_portable_kernel(*module, request).function, request, 512);
     llvm::StripDebugInfo(*module);
     executor = compiler::cpu::execute_as_vectors(step, 512);
     compiler::verify(*module, "the test");

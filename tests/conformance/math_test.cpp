@@ -84,6 +84,8 @@ template <typename T>
 const std::vector<Function> common_functions = {COMMON_MATH(FUNCTION)};
 template <typename T>
 const std::vector<Function> cuda_functions = {CUDA_MATH(FUNCTION)};
+template <typename T>
+const std::vector<Function> opencl_functions = {COMMON_MATH(FUNCTION) OPENCL_MATH(FUNCTION)};
 
 /// As CUDA counts: the steps from the correctly rounded result. A zero's sign must be right.
 template <typename T>
@@ -148,9 +150,9 @@ DEVICE_TEST("double math is within CUDA's documented error") {
 DEVICE_TEST("OpenCL C's math is as accurate") {
   if (!rig.has(!rig.device.id().starts_with("opencl"), "Crosswarp's own OpenCL C library")) return;
   if (!rig.has(rig.device.capabilities().float_denormals, "float denormals")) return;
-  check_functions<float>(rig, rig.kernel("math.cl", "math_float"), common_functions<float>);
+  check_functions<float>(rig, rig.kernel("math.cl", "math_float"), opencl_functions<float>);
   if (!rig.has(rig.device.capabilities().fp64, "fp64")) return;
-  check_functions<double>(rig, rig.kernel("math.cl", "math_double"), common_functions<double>);
+  check_functions<double>(rig, rig.kernel("math.cl", "math_double"), opencl_functions<double>);
 }
 
 struct Approximation {

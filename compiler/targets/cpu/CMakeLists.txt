@@ -37,17 +37,23 @@ target_sources(crosswarp_compiler PRIVATE
 
 # Code that is linked into kernels is kept as bitcode.
 function(add_bitcode name)
-  add_custom_command(OUTPUT ${name}.bc
+  cmake_path(GET name FILENAME output)
+  add_custom_command(OUTPUT ${output}.bc
     COMMAND ${CROSSWARP_CLANG} --target=x86_64-unknown-linux-gnu -std=c++20 -O2 -fPIC
       -fno-exceptions -fno-strict-aliasing -Wall -Wextra -Werror ${ARGN} -I${PROJECT_SOURCE_DIR}
-      -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp -o ${name}.bc
-    DEPENDS ${name}.cpp schedule.hpp ${PROJECT_SOURCE_DIR}/core/compiler_protocol.hpp
+      -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp -o ${output}.bc -MD -MF ${output}.d
+    DEPENDS ${name}.cpp
+    DEPFILE ${output}.d
     VERBATIM)
+  set(bitcode ${bitcode} ${output}.bc PARENT_SCOPE)
 endfunction()
-add_bitcode(float_math -fno-slp-vectorize)
+set(bitcode)
+foreach(part angles exponentials logarithms roots)
+  add_bitcode(math/${part} -fno-slp-vectorize -fno-math-errno)
+endforeach()
 # The schedulers are optimised only once a kernel's constants are known.
 add_bitcode(schedulers -Xclang -disable-llvm-passes)
-add_custom_target(crosswarp_cpu_bitcode DEPENDS float_math.bc schedulers.bc)
+add_custom_target(crosswarp_cpu_bitcode DEPENDS ${bitcode})
 add_dependencies(crosswarp_compiler crosswarp_cpu_bitcode)
 crosswarp_embed_files(crosswarp_compiler cpu_bitcode BASE ${CMAKE_CURRENT_BINARY_DIR}
-  FILES float_math.bc schedulers.bc)
+  FILES ${bitcode})

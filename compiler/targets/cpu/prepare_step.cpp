@@ -1,8 +1,10 @@
 // The scalar half of the CPU target, which both executors start from.
 #include "compiler/targets/cpu/prepare_step.hpp"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/link_math.hpp"
@@ -20,11 +22,21 @@ namespace crosswarp::compiler::cpu {
 namespace {
 
 /// Fast forms become the exact ones.
-std::string name_in_float_math(const llvm::Function& declaration) {
+std::string name_in_own_math(const llvm::Function& declaration) {
   llvm::StringRef name = declaration.getName();
   if (!name.consume_front(math_prefix)) return "";
   name.consume_front("native_");
   return "cw_" + name.str();
+}
+
+void link_own_math(llvm::Module& module, bool has_fma) {
+  for (const char* part : {"angles.bc", "exponentials.bc", "logarithms.bc", "roots.bc"})
+    link_library(module, embedded::cpu_bitcode().at(part), name_in_own_math);
+  if (llvm::GlobalVariable* flag = module.getGlobalVariable("cw_has_fma")) {
+    flag->setInitializer(llvm::ConstantInt::get(flag->getValueType(), has_fma));
+    flag->setLinkage(llvm::GlobalValue::InternalLinkage);
+    run_passes(module, "function(sccp),globaldce");
+  }
 }
 
 void refuse_foreign_code(const llvm::Function& kernel) {
@@ -51,9 +63,10 @@ void narrow_fences(llvm::Function& kernel) {
 
 }  // namespace
 
-StepFunction prepare_step(llvm::Function& kernel, const protocol::BuildRequest& request) {
+StepFunction prepare_step(llvm::Function& kernel, const protocol::BuildRequest& request,
+                          unsigned vector_bits) {
   llvm::Module& module = *kernel.getParent();
-  link_library(module, embedded::cpu_bitcode().at("float_math.bc"), name_in_float_math);
+  link_own_math(module, vector_bits > 128);
   link_math(module);
   refuse_foreign_code(kernel);
   split_vectors(kernel);

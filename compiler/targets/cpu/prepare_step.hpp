@@ -8,6 +8,7 @@ namespace crosswarp::compiler::cpu {
 
 /// Turns a portable kernel into a step function that is yet to be cut. It has only scalar values,
 /// no allocas and no arithmetic that traps, and is as normalise_loops leaves it.
-StepFunction prepare_step(llvm::Function& kernel, const protocol::BuildRequest& request);
+StepFunction prepare_step(llvm::Function& kernel, const protocol::BuildRequest& request,
+                          unsigned vector_bits);
 
 }  // namespace crosswarp::compiler::cpu

@@ -98,7 +98,7 @@ protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
                             .uses_messages = kernel.uses_messages};
 
   const bool thread_at_a_time = request.target.thread_at_a_time || request.debug;
-  StepFunction step = prepare_step(kernel.function, request);
+  StepFunction step = prepare_step(kernel.function, request, architecture.vector_bits);
   if (!thread_at_a_time) code.remarks = find_obstacle_to_lock_step(*step.function);
   const bool as_vectors = !thread_at_a_time && code.remarks.empty();
   if (!code.remarks.empty()) code.remarks += ", so threads run one at a time";

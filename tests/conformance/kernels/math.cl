@@ -16,7 +16,7 @@
     typedef Number T;                                                               \
     int place = get_global_id(0), whole;                                            \
     T part;                                                                         \
-    COMMON_MATH(ROW)                                                                \
+    COMMON_MATH(ROW) OPENCL_MATH(ROW)                                               \
   }
 
 KERNEL(float)

@@ -30,6 +30,8 @@
   ROW(log1p(x), log1pl(x), 1, 1, -1, 4) \
   ROW(log2(x), log2l(x), 1, 1, 0, 4) \
   ROW(pow(x, y), powl(x, y), 4, 2, 0, 25) \
+  ROW(pow(x, T(3)), powl(x, 3), 4, 2, -9, 9) \
+  ROW(pow(1 + x / 1024, y * 1024), powl(T(1 + T(x) / 1024), T(T(y) * 1024)), 4, 2, -26, 26) \
   ROW(remainder(x, y), remainderl(x, y), 0, 0, -100, 100) \
   ROW(rsqrt(x), 1 / sqrtl(x), 2, 1, 0, 100) \
   ROW(sin(x), sinl(x), 2, 2, -100, 100) \
@@ -70,6 +72,13 @@
   ROW(rcbrt(x), 1 / cbrtl(x), 1, 1, -100, 100) \
   ROW(rhypot(x, y), 1 / hypotl(x, y), 2, 1, -100, 100) \
   ROW(length_of(x, y, x), hypotl(hypotl(x, y), x), 3, 2, -100, 100)
+
+#define OPENCL_MATH(ROW) \
+  ROW(sincos(x, &part), sinl(x), 2, 2, -100, 100) \
+  ROW((sincos(x, &part), part), cosl(x), 2, 2, -100, 100) \
+  ROW(powr(x, y), x < 0 || std::isnan(y * logl(x)) ? NAN : powl(fabsl(x), y), 4, 2, 0, 25) \
+  ROW(pown(x, int(fmin(fabs(y), T(2e9)))), powl(x, int(fminl(fabsl(y), 2e9))), 4, 2, -25, 25) \
+  ROW(pown(1 + x / 0x1p23f, -123456789), powl(T(1 + T(x) / 0x1p23f), -123456789), 8, 2, -5, 5)
 
 // A row is an expression; the same for the host; a relative and an absolute error; and a range.
 #define FAST_MATH(ROW) \
