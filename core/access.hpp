@@ -48,8 +48,10 @@ struct Access {
     return buffer.sliced(offset, bytes, 1);
   }
 
-  static Allocation* allocation(const AnyHostBuffer& buffer) { return buffer.allocation_.get(); }
-  static void* data(const AnyHostBuffer& buffer) { return buffer.data_; }
+  static Allocation* allocation(const detail::AnyHostBuffer& buffer) {
+    return buffer.allocation_.get();
+  }
+  static void* data(const detail::AnyHostBuffer& buffer) { return buffer.data_; }
 
   using ArgumentKind = Argument::Kind;
   using ArgumentFields = Argument::Fields;

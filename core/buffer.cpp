@@ -134,7 +134,8 @@ void AnyBuffer::check_view(std::size_t element_size, std::size_t alignment) cons
   }
 }
 
-AnyHostBuffer::AnyHostBuffer(const Device& device, std::size_t count, std::size_t element_size)
+detail::AnyHostBuffer::AnyHostBuffer(const Device& device, std::size_t count,
+                                     std::size_t element_size)
     : bytes_(core::bytes_for(count, element_size)) {
   if (count == 0) return;
   core::DeviceState& state = core::Access::state(device);
@@ -146,8 +147,8 @@ AnyHostBuffer::AnyHostBuffer(const Device& device, std::size_t count, std::size_
   allocation_ = std::make_shared<core::Allocation>(state, std::move(memory));
 }
 
-AnyHostBuffer AnyHostBuffer::sliced(std::size_t offset, std::size_t count,
-                                    std::size_t element_size) const {
+detail::AnyHostBuffer detail::AnyHostBuffer::sliced(std::size_t offset, std::size_t count,
+                                                    std::size_t element_size) const {
   core::check_slice(offset, count, size_bytes() / element_size);
   AnyHostBuffer slice = *this;
   slice.data_ = static_cast<std::byte*>(data_) + offset * element_size;

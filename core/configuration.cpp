@@ -37,9 +37,9 @@ std::optional<std::uint32_t> environment_number(const char* name) {
 
 }  // namespace
 
-void v0::configure(const Configuration& configuration) {
+void v0::configure(const Configuration& values) {
   const std::lock_guard lock(settings().mutex);
-  settings().values = configuration;
+  settings().values = values;
   ++settings().version;
 }
 
@@ -53,13 +53,13 @@ std::optional<std::string> core::environment(const char* name) {
   return value;
 }
 
-Configuration core::configuration() {
+Configuration v0::configuration() {
   const std::lock_guard lock(settings().mutex);
   Configuration values = settings().values;
-  if (!values.device) values.device = environment("CROSSWARP_DEVICE");
-  if (!values.cache_dir) values.cache_dir = environment("CROSSWARP_CACHE_DIR");
-  if (!values.compiler) values.compiler = environment("CROSSWARP_CC");
-  if (!values.trace) values.trace = environment("CROSSWARP_TRACE");
+  if (!values.device) values.device = core::environment("CROSSWARP_DEVICE");
+  if (!values.cache_dir) values.cache_dir = core::environment("CROSSWARP_CACHE_DIR");
+  if (!values.compiler) values.compiler = core::environment("CROSSWARP_CC");
+  if (!values.trace) values.trace = core::environment("CROSSWARP_TRACE");
   if (!values.cache_mib) values.cache_mib = environment_number("CROSSWARP_CACHE_MIB");
   if (!values.compile_seconds)
     values.compile_seconds = environment_number("CROSSWARP_COMPILE_SECONDS");

@@ -1,4 +1,4 @@
-// The settings in force: those of cw::configure, else the environment's.
+// Reading the environment, and telling when cw::configure has changed the settings.
 #pragma once
 
 #include <crosswarp/configure.hpp>
@@ -9,7 +9,6 @@
 
 namespace crosswarp::core {
 
-Configuration configuration();
 /// Never zero, and different after each call of cw::configure.
 std::uint64_t configuration_version();
 

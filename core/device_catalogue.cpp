@@ -174,7 +174,7 @@ DeviceState& select(std::string_view text) {
 
 Device Device::select(std::string_view spec) {
   core::refuse_forked_child();
-  const std::string text(spec.empty() ? core::configuration().device.value_or("") : spec);
+  const std::string text(spec.empty() ? configuration().device.value_or("") : spec);
   return Device(&core::select(text.empty() ? "gpu,cpu" : text));
 }
 

@@ -61,7 +61,7 @@ struct BatchSlot {
 }  // namespace
 
 struct PipelineState {
-  using Stages = AnyPipeline::Stages;
+  using Stages = detail::AnyPipeline::Stages;
 
   std::size_t run(const Stages& stages) {
     if (running) throw Error(ErrorCode::invalid_argument, "Pipeline::run: it is running already");
@@ -163,6 +163,8 @@ struct PipelineState {
 };
 
 }  // namespace core
+
+using detail::AnyPipeline;
 
 AnyPipeline::AnyPipeline(const Queue& queue, const PipelineOptions& options,
                          std::size_t input_element_size, std::size_t output_element_size)

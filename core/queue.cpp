@@ -92,7 +92,7 @@ void Queue::read_bytes(const AnyBuffer& from, void* to, std::size_t count,
   finish();
 }
 
-void Queue::write_pinned(const AnyBuffer& to, const AnyHostBuffer& from,
+void Queue::write_pinned(const AnyBuffer& to, const detail::AnyHostBuffer& from,
                          std::size_t element_size) const {
   check_sizes("write_async", from.size_bytes(), to.size_bytes(), element_size);
   state_of(*this).submit([&](backend::Queue& queue) {
@@ -103,7 +103,7 @@ void Queue::write_pinned(const AnyBuffer& to, const AnyHostBuffer& from,
   });
 }
 
-void Queue::read_pinned(const AnyBuffer& from, const AnyHostBuffer& to,
+void Queue::read_pinned(const AnyBuffer& from, const detail::AnyHostBuffer& to,
                         std::size_t element_size) const {
   check_sizes("read_async", from.size_bytes(), to.size_bytes(), element_size);
   state_of(*this).submit([&](backend::Queue& queue) {

@@ -9,6 +9,7 @@
 #include <exception>
 
 #include "core/access.hpp"
+#include "core/array_state.hpp"
 #include "core/contest.hpp"
 #include "core/hash.hpp"
 #include "core/program_state.hpp"
@@ -133,11 +134,12 @@ class Search {
     const std::vector<Parameter> parameters = first_parameters();
     for (std::size_t i = 0; i < std::min(parameters.size(), buffers.size()); ++i) {
       const Parameter& parameter = parameters[i];
-      if (parameter.read_only || buffers[i].empty()) continue;
+      if (parameter.read_only) continue;
+      const Buffer<std::byte> bytes = memory_of(arguments_[i], buffers[i]);
+      if (bytes.empty()) continue;
       const Scalar given = Access::fields(arguments_[i]).scalar;
       outputs.push_back(
-          {parameter.name.empty() ? fmt::format("argument {}", i + 1) : parameter.name,
-           bytes_of(buffers[i]),
+          {parameter.name.empty() ? fmt::format("argument {}", i + 1) : parameter.name, bytes,
            parameter.type.scalar != Scalar::none ? parameter.type.scalar : given});
     }
     for (const AnyBuffer& buffer : candidates_.front().launch.uses) {
@@ -154,6 +156,14 @@ class Search {
       outputs.push_back({variable.name, bytes, public_type(variable.type).scalar});
     }
     return outputs;
+  }
+
+  /// What a kernel writes through an argument: the buffer, or an array's copy on this device.
+  Buffer<std::byte> memory_of(const Argument& argument, const AnyBuffer& buffer) const {
+    const Access::ArgumentFields& fields = Access::fields(argument);
+    if (fields.kind != Access::ArgumentKind::array) return bytes_of(buffer);
+    auto* const array = static_cast<ArrayState*>(const_cast<void*>(fields.object));
+    return array->acquire(queue_, Intent::modify);
   }
 
   /// Of the first variant that compiles, since the name may use the defines.

@@ -1,9 +1,9 @@
 // Giving each rank of a machine its GPU.
+#include <crosswarp/configure.hpp>
 #include <crosswarp/mpi.hpp>
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -41,9 +41,8 @@ std::vector<Device> devices_like(const Device& device) {
 
 Device Communicator::device(std::string_view spec) const {
   const Device first = Device::select(spec);
-  const char* const variable = std::getenv("CROSSWARP_DEVICE");
-  if (spec.empty() && variable != nullptr) spec = variable;
-  if (first.info().kind != DeviceKind::gpu || has_device_number(spec)) return first;
+  const std::string asked(spec.empty() ? configuration().device.value_or("") : spec);
+  if (first.info().kind != DeviceKind::gpu || has_device_number(asked)) return first;
   const std::vector<Device> alike = devices_like(first);
   if (alike.empty() || alike.front() != first) return first;
   return alike[static_cast<std::size_t>(local_rank()) % alike.size()];

@@ -8,7 +8,7 @@
 
 #include "kernels/expression/formula.hpp"
 
-namespace crosswarp::inline v0 {
+namespace crosswarp::inline v0::detail {
 namespace {
 
 using core::ExpressionNode;
@@ -60,4 +60,4 @@ AnyExpression AnyExpression::converted(Scalar type) const {
   return {type, "convert<" + std::string(kernels::device_type(type)) + ">", {*this}};
 }
 
-}  // namespace crosswarp::inline v0
+}  // namespace crosswarp::inline v0::detail

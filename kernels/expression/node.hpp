@@ -26,7 +26,7 @@ struct ExpressionNode {
   std::size_t depth = 0;
 };
 
-inline const ExpressionNode& root_of(const AnyExpression& expression) {
+inline const ExpressionNode& root_of(const detail::AnyExpression& expression) {
   return Access::state(expression, "expression");
 }
 

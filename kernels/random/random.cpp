@@ -19,7 +19,8 @@ namespace {
 /// One call's checks and its launch.
 class RandomFill {
  public:
-  RandomFill(std::string_view operation, const Queue& queue, const AnyExpression& to, Seed seed)
+  RandomFill(std::string_view operation, const Queue& queue, const detail::AnyExpression& to,
+             Seed seed)
       : checks(operation, queue.device()),
         type(core::root_of(to).type),
         count(element_count(core::root_of(to))),

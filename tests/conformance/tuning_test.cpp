@@ -1,5 +1,6 @@
 // Occupancy, and the search for a kernel's fastest variant.
 
+#include <crosswarp/array.hpp>
 #include <crosswarp/tune.hpp>
 
 #include "tests/conformance/harness.hpp"
@@ -101,6 +102,19 @@ DEVICE_TEST("results that are there already do not let a variant pass that does 
   expect_error(ErrorCode::invalid_argument, {"FORM has no value"},
                [&] { search({.defines = {{"FORM", {}}}}); });
   rig.expect(out, wanted);
+}
+
+DEVICE_TEST("tuning compares what variants write to an array, and leaves the array alone") {
+  const Program program = rig.program("tuning.cu", {.defines = {{"FORM", "0"}}});
+  const Array<int> out({64});
+  out.mutable_host()[5] = -1;
+  const Tuned tuned = tune(
+      rig.queue, program, "number", {.defines = {{"FORM", {"3", "0"}}}, .force = true},
+      [](const Variant&) { return Launch{1, 64}; }, out);
+  REQUIRE(tuned.trials.size() == 2);
+  CHECK(tuned.trials[1].rejection == "it computes something else: out[0] is 0, not 1");
+  CHECK(out.host()[0] == 0);
+  CHECK(out.host()[5] == -1);
 }
 
 }  // namespace

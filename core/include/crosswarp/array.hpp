@@ -37,6 +37,7 @@ struct Shape {
 /// What all arrays have in common, whatever they hold.
 class CROSSWARP_API AnyArray {
  public:
+  /// The extents, outermost first.
   std::vector<std::size_t> shape() const;
   /// The product of the extents.
   std::size_t size() const;

@@ -70,10 +70,13 @@ class Buffer : public AnyBuffer {
 
   /// Wraps the application's own device pointer, host pointer (on `cpu`) or cl_mem, without a
   /// copy. The memory must outlive the buffer and the work that uses it.
-  static Buffer borrow(const Device& device, const void* native, std::size_t count) {
+  static Buffer borrow(const Device& device,
+                       std::conditional_t<std::is_const_v<T>, const void*, void*> native,
+                       std::size_t count) {
     return Buffer(device, const_cast<void*>(native), count);
   }
 
+  /// The number of elements.
   std::size_t size() const { return size_bytes() / sizeof(T); }
 
   /// `count` elements from `offset` on, in the same memory. Throws if they lie outside.
@@ -100,6 +103,8 @@ class Buffer : public AnyBuffer {
       : AnyBuffer(device, native, count, sizeof(T)) {}
 };
 
+namespace detail {
+
 /// What all host buffers have in common.
 class CROSSWARP_API AnyHostBuffer {
  public:
@@ -121,10 +126,12 @@ class CROSSWARP_API AnyHostBuffer {
   std::size_t bytes_ = 0;
 };
 
+}  // namespace detail
+
 /// Host memory that is pinned for a device's transfers. It is a contiguous range. Copies and slices
 /// share the memory, and a transfer in flight keeps it alive.
 template <typename T>
-class HostBuffer : public AnyHostBuffer {
+class HostBuffer : public detail::AnyHostBuffer {
   static_assert(std::is_trivially_copyable_v<T>, "a buffer's elements are copied as bytes");
 
  public:
@@ -135,6 +142,7 @@ class HostBuffer : public AnyHostBuffer {
   /// Allocates `count` elements, which are not initialised.
   HostBuffer(const Device& device, std::size_t count) : AnyHostBuffer(device, count, sizeof(T)) {}
 
+  /// The number of elements.
   std::size_t size() const { return size_bytes() / sizeof(T); }
   T* data() const { return static_cast<T*>(start()); }
   T* begin() const { return data(); }

@@ -8,6 +8,7 @@
 
 namespace crosswarp::inline v0 {
 
+/// What the cache holds.
 struct CacheInfo {
   std::string folder;  ///< Empty if none is set. It may not exist yet.
   std::size_t entries = 0;
@@ -17,6 +18,7 @@ struct CacheInfo {
   std::string problem{};
 };
 
+/// Counts the entries that are in the folder now.
 CROSSWARP_API CacheInfo cache_info();
 
 /// Removes the cache's entries, and neither tuning results nor other files. Other processes may be

@@ -23,13 +23,15 @@ struct CompileTarget {
   std::string architecture{};
 };
 
+/// One kernel's code for a target.
 struct CompiledKernel {
   std::string name;
-  std::string code;  ///< PTX, OpenCL C 1.2 or an ELF shared object.
-  std::string entry;
-  std::string remarks;
+  std::string code;     ///< PTX, OpenCL C 1.2 or an ELF shared object.
+  std::string entry;    ///< The kernel's symbol in the code.
+  std::string remarks;  ///< Which slower forms were chosen, and why.
 };
 
+/// All that one source gave.
 struct Compilation {
   std::vector<CompiledKernel> kernels;
   std::string warnings;

@@ -30,7 +30,11 @@ struct Configuration {
 };
 
 /// Replaces the configuration for the calls that follow. `configure({})` restores the default.
-CROSSWARP_API void configure(const Configuration& configuration);
+CROSSWARP_API void configure(const Configuration& values);
+
+/// The settings in force: those of `configure`, and the environment's where it left a field unset.
+/// Throws if a variable that takes a number holds something else.
+CROSSWARP_API Configuration configuration();
 
 /// The library's version: "0.1.0".
 CROSSWARP_API std::string_view version();

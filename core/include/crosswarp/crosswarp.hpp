@@ -3,6 +3,7 @@
 
 #include <crosswarp/array.hpp>
 #include <crosswarp/buffer.hpp>
+#include <crosswarp/bundle.hpp>
 #include <crosswarp/cache.hpp>
 #include <crosswarp/compile.hpp>
 #include <crosswarp/configure.hpp>

@@ -11,7 +11,9 @@
 
 namespace crosswarp::inline v0 {
 
+/// What kind of processor a device is, whichever backend reaches it.
 enum class DeviceKind : std::uint8_t { cpu, gpu, other };
+/// Who made it.
 enum class Vendor : std::uint8_t { other, nvidia, amd, intel };
 
 /// How a device runs the 32 threads of a warp.
@@ -22,22 +24,24 @@ enum class WarpMode : std::uint8_t {
   thread_at_a_time,  ///< Threads take turns on a core.
 };
 
+/// What a device is.
 struct DeviceInfo {
   std::string id;       ///< "cuda:0", "cpu:0/threads=4". Device::select takes it.
-  std::string backend;  ///< "cuda", "opencl" or "cpu".
+  std::string backend;  ///< "cuda", "opencl", "cpu" or "check".
   std::string name;
   DeviceKind kind = DeviceKind::other;
   Vendor vendor = Vendor::other;
   std::string vendor_name;
-  std::string platform;        ///< The OpenCL platform; empty elsewhere.
-  std::string driver;          ///< The driver's version.
-  std::string architecture;    ///< "sm_90", "gfx1100", "x86-64-v4"; empty if unknown.
-  unsigned compute_units = 1;  ///< Multiprocessors, or worker threads.
-  unsigned vector_bytes = 0;   ///< A vector register of a CPU; zero on a GPU.
+  std::string platform;             ///< The OpenCL platform; empty elsewhere.
+  std::string driver;               ///< The driver's version.
+  std::string architecture;         ///< "sm_90", "gfx1100", "x86-64-v4"; empty if unknown.
+  std::uint32_t compute_units = 1;  ///< Multiprocessors, or worker threads.
+  std::uint32_t vector_bytes = 0;   ///< A vector register of a CPU; zero on a GPU.
   std::size_t memory_bytes = 0;
-  std::string tuning;  ///< The class that the option `tuning` asks the library to take it for.
+  std::string tuning;  ///< The value of the option `tuning`; empty if the spec has none.
 };
 
+/// What a device can do. Ask this, and not which backend it is.
 struct Capabilities {
   bool fp64 = false;
   bool int64_atomics = false;
@@ -53,6 +57,7 @@ struct Capabilities {
   bool host_memory = false;
 };
 
+/// The most that a launch or an allocation may ask of a device.
 struct DeviceLimits {
   std::uint32_t max_threads = 0;  ///< In one block.
   Dim3 max_block;
@@ -63,9 +68,9 @@ struct DeviceLimits {
 
 /// What a device is made of, and the rates that follow. Zero stands for what is not known.
 struct Hardware {
-  unsigned clock_mhz = 0;  ///< The highest.
-  unsigned cores = 0;      ///< The f32 lanes of all compute units.
-  unsigned tensor_cores = 0;
+  std::uint32_t clock_mhz = 0;  ///< The highest.
+  std::uint32_t cores = 0;      ///< The f32 lanes of all compute units.
+  std::uint32_t tensor_cores = 0;
   /// Operations a second at that clock, where a multiply-add is two.
   double peak_f32 = 0;
   double peak_f64 = 0;
@@ -98,6 +103,7 @@ class CROSSWARP_API Device {
   /// borrowed. The context is retained for good. CUDA needs none: it uses the primary context.
   static Device borrow(std::string_view backend, NativeDevice native);
 
+  /// These cost nothing, and their references last as long as the process.
   const DeviceInfo& info() const;
   const std::string& id() const { return info().id; }
   const std::string& name() const { return info().name; }
@@ -108,10 +114,12 @@ class CROSSWARP_API Device {
   /// May run a self-test of the driver, the first time.
   WarpMode warp_mode() const;
 
+  /// What the buffers of this process hold, and not what the driver has free.
   MemoryUse memory_use() const;
   /// Gives the pool's unused memory back to the driver.
   void trim_memory() const;
 
+  /// The device keeps them. Both are null on `cpu`.
   NativeDevice native() const;
 
   friend bool operator==(const Device&, const Device&) = default;
@@ -126,6 +134,7 @@ class CROSSWARP_API Device {
 /// Every device of every backend that is present: CUDA's, then OpenCL's, then the CPU.
 CROSSWARP_API std::vector<Device> devices();
 
+/// A backend that offers no device.
 struct UnavailableBackend {
   std::string backend;
   std::string reason;

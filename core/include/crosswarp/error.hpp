@@ -9,6 +9,7 @@
 
 namespace crosswarp::inline v0 {
 
+/// The kind of a failure. Later releases may add kinds at the end.
 enum class ErrorCode {
   invalid_argument,      ///< A wrong argument, size, option or handle.
   device_not_found,      ///< No device matches, or its backend is missing.

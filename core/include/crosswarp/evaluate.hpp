@@ -57,8 +57,8 @@ void assign(const Queue& queue, const To& to, const From& from) {
 }
 template <detail::Number T, detail::Operand From>
 void assign(const Array<T>& to, const From& from) {
-  const AnyExpression source = detail::operand_as<T>(from);
-  const AnyExpression destination = detail::untyped(to);
+  const detail::AnyExpression source = detail::operand_as<T>(from);
+  const detail::AnyExpression destination = detail::untyped(to);
   detail::assign(detail::queue_near(source, &destination), destination, source);
 }
 

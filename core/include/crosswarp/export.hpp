@@ -5,7 +5,9 @@
 
 namespace crosswarp {
 
-/// Every public name is in this namespace, which changes when the binary interface does.
+/// Every public name is in this namespace. Structs and enumerations grow only at the end, which
+/// keeps source working; a release that changes a layout changes this name and the soname too.
+/// Nothing in `detail` is public.
 inline namespace v0 {}
 
 /// What lies behind the handles. None of it is public.
@@ -13,6 +15,7 @@ namespace core {
 struct Access;
 class Allocation;
 class ArrayState;
+class BundleState;
 class DeviceState;
 struct EventState;
 struct ExpressionNode;

@@ -18,8 +18,9 @@
 #include <utility>
 
 namespace crosswarp::inline v0 {
+namespace detail {
 
-/// What all expressions have in common. It keeps its operands alive, and reads them when it is run.
+/// What all expressions have in common.
 class CROSSWARP_API AnyExpression {
  public:
   AnyExpression(Scalar type, const AnyBuffer& buffer);
@@ -39,9 +40,11 @@ class CROSSWARP_API AnyExpression {
   std::shared_ptr<const core::ExpressionNode> state_;
 };
 
-/// An expression whose elements are `T`s.
+}  // namespace detail
+
+/// An expression whose elements are `T`s. It keeps its operands alive, and reads them when it runs.
 template <typename T>
-class Expression : public AnyExpression {
+class Expression : public detail::AnyExpression {
  public:
   using value_type = T;
 
@@ -121,6 +124,7 @@ Expression<Result> applied(std::string_view function, const Xs&... xs) {
 
 }  // namespace detail
 
+// The operators and functions, which mean for each element what they do in C++ or in <cmath>.
 // A row has the name here, that in device code, the result's type and the operands' type.
 #define CROSSWARP_UNARY(name, function, Result, Argument, Concept) \
   template <typename A>                                            \

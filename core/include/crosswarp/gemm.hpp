@@ -17,6 +17,7 @@ enum class Provider : std::uint8_t {
   vendor      ///< cuBLAS, CLBlast or OpenBLAS. It is an error if it is absent, or lacks the type.
 };
 
+/// The factors of a product, and whose code computes it.
 struct GemmOptions {
   double alpha = 1;  ///< If zero, A and B are not read.
   double beta = 0;   ///< If zero, C is not read.

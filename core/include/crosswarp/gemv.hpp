@@ -6,6 +6,7 @@
 
 namespace crosswarp::inline v0 {
 
+/// The factors of a product.
 struct GemvOptions {
   double alpha = 1;  ///< If zero, A and x are not read.
   double beta = 0;   ///< If zero, y is not read.

@@ -14,6 +14,7 @@ class CROSSWARP_API Graph {
  public:
   Graph() = default;
 
+  /// The device whose queues may run it.
   Device device() const;
   /// The launches, transfers and vendor's calls in it. A library call may be several.
   std::size_t size() const;

@@ -15,6 +15,7 @@
 
 namespace crosswarp::inline v0 {
 
+/// What a parameter takes.
 enum class ParameterKind : std::uint8_t {
   value,
   pointer,
@@ -23,6 +24,7 @@ enum class ParameterKind : std::uint8_t {
   untyped  ///< Of a kernel that NVRTC compiled: only its size is known.
 };
 
+/// One parameter of a kernel, as its source declares it.
 struct Parameter {
   std::string name;      ///< Empty if the source gives none.
   std::string spelling;  ///< The whole type: "const float*".
@@ -31,6 +33,7 @@ struct Parameter {
   bool read_only = false;  ///< Whether the pointee is const.
 };
 
+/// The most that a launch of one kernel may ask for.
 struct KernelLimits {
   std::uint32_t max_threads = 0;  ///< In one block.
   std::size_t static_shared_bytes = 0;
@@ -45,6 +48,7 @@ class CROSSWARP_API Kernel {
 
   /// With namespaces and template arguments: "blas::gemm<float, 16>".
   const std::string& name() const;
+  /// In the order of the arguments.
   const std::vector<Parameter>& parameters() const;
   Device device() const;
 

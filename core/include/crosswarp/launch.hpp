@@ -32,6 +32,7 @@ class ByteCount {
   std::size_t bytes_ = 0;
 };
 
+/// The shape of a launch: `{.grid = (n + 255) / 256, .block = 256}`.
 struct Launch {
   Dim3 grid{};               ///< In blocks, for both dialects. An empty grid runs nothing.
   Dim3 block{};              ///< In threads.
@@ -40,7 +41,7 @@ struct Launch {
   std::vector<AnyBuffer> uses{};
 };
 
-/// Shared memory for a `__local` pointer parameter.
+/// What `local` gives.
 struct LocalMemory {
   std::size_t count = 0;
   std::size_t element_size = 1;
@@ -57,6 +58,7 @@ constexpr LocalMemory local(std::size_t count) {
 /// `launch` returns.
 class CROSSWARP_API Argument {
  public:
+  /// A null pointer, local memory, a texture or a buffer.
   Argument(std::nullptr_t) {}
   Argument(LocalMemory local)
       : fields_{.kind = Kind::local, .size = local.element_size, .word = local.count} {}

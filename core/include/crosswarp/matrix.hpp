@@ -26,8 +26,10 @@ template <typename T>
 class Matrix {
  public:
   Matrix() = default;
+  /// Rows that follow each other without a gap.
   Matrix(Buffer<T> buffer, std::size_t rows, std::size_t columns)
       : buffer_(std::move(buffer)), layout_{.rows = rows, .columns = columns, .ld = columns} {}
+  /// Any layout at once.
   Matrix(Buffer<T> buffer, const MatrixLayout& layout)
       : buffer_(std::move(buffer)), layout_(layout) {}
 

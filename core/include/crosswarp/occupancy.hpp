@@ -21,9 +21,10 @@ struct Occupancy {
   double fraction() const { return max_warps == 0 ? 0 : static_cast<double>(warps) / max_warps; }
 
   /// The units that get none of a grid's blocks.
-  unsigned idle_units(Dim3 grid) const {
+  std::uint32_t idle_units(Dim3 grid) const {
     if (blocks == 0) return compute_units;
-    return grid.volume() < compute_units ? compute_units - static_cast<unsigned>(grid.volume()) : 0;
+    if (grid.volume() >= compute_units) return 0;
+    return compute_units - static_cast<std::uint32_t>(grid.volume());
   }
 
   /// How many times a grid fills the device. Zero if no block fits.
@@ -38,7 +39,7 @@ struct Occupancy {
   Resource limited_by = Resource::threads;
   std::uint32_t registers = 0;   ///< Of a thread; zero if the driver does not tell.
   std::size_t shared_bytes = 0;  ///< Of a block: static and dynamic.
-  unsigned compute_units = 1;
+  std::uint32_t compute_units = 1;
   /// False where the driver hides a kernel's registers or a unit's size, as OpenCL does for GPUs.
   bool exact = true;
 };

@@ -11,6 +11,7 @@
 
 namespace crosswarp::inline v0 {
 
+/// The sizes that a pipeline's memory is allocated for.
 struct PipelineOptions {
   std::size_t input_size = 0;                ///< The elements of a full batch.
   std::optional<std::size_t> output_size{};  ///< Those of its result; by default as many.
@@ -19,6 +20,8 @@ struct PipelineOptions {
   /// `depth` sets of buffers.
   bool capture = false;
 };
+
+namespace detail {
 
 /// What all pipelines have in common, whatever they carry.
 class CROSSWARP_API AnyPipeline {
@@ -45,10 +48,12 @@ class CROSSWARP_API AnyPipeline {
   std::unique_ptr<core::PipelineState> state_;
 };
 
+}  // namespace detail
+
 /// Uploads some batches, and downloads others, while one is computed. It owns all the memory for
 /// that: `depth` inputs and outputs on the device, and as many pinned on the host.
 template <typename In, typename Out = In>
-class Pipeline : public AnyPipeline {
+class Pipeline : public detail::AnyPipeline {
  public:
   /// Works on the queue's device. Each run computes after the work that is on `queue` by then.
   Pipeline(const Queue& queue, const PipelineOptions& options)

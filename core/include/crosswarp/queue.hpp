@@ -37,6 +37,7 @@ concept Writable = !std::is_const_v<T>;
 class CROSSWARP_API Queue {
  public:
   Queue() = default;
+  /// A new queue, which is not ordered with the device's others.
   explicit Queue(const Device& device);
 
   /// Puts work on the application's own CUstream or in-order cl_command_queue, which must outlive
@@ -107,6 +108,7 @@ class CROSSWARP_API Queue {
     copy_bytes(from, to, sizeof(T));
   }
 
+  /// Queues a copy of `value` to every element.
   template <detail::Writable T>
   void fill(const Buffer<T>& buffer, const std::type_identity_t<T>& value) const {
     fill_bytes(buffer, &value, sizeof(T));
@@ -145,8 +147,10 @@ class CROSSWARP_API Queue {
                    std::size_t element_size) const;
   void read_bytes(const AnyBuffer& from, void* to, std::size_t count,
                   std::size_t element_size) const;
-  void write_pinned(const AnyBuffer& to, const AnyHostBuffer& from, std::size_t element_size) const;
-  void read_pinned(const AnyBuffer& from, const AnyHostBuffer& to, std::size_t element_size) const;
+  void write_pinned(const AnyBuffer& to, const detail::AnyHostBuffer& from,
+                    std::size_t element_size) const;
+  void read_pinned(const AnyBuffer& from, const detail::AnyHostBuffer& to,
+                   std::size_t element_size) const;
   void copy_bytes(const AnyBuffer& from, const AnyBuffer& to, std::size_t element_size) const;
   void fill_bytes(const AnyBuffer& buffer, const void* value, std::size_t element_size) const;
   AnyBuffer scratch_bytes(std::size_t count, std::size_t element_size) const;

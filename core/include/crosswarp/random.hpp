@@ -49,6 +49,7 @@ CROSSWARP_API std::size_t row_length(const AnyArray& array);
 
 }  // namespace detail
 
+/// `value` in every element, converted as `assign` does.
 template <detail::Destination To, detail::Number T>
 void fill_constant(const Queue& queue, const To& to, T value) {
   crosswarp::assign(queue, to, value);

@@ -10,16 +10,18 @@
 
 namespace crosswarp::inline v0 {
 
+/// Whether a coordinate reads the nearest texel, or blends those around it.
 enum class TextureFilter : std::uint8_t { point, linear };
 /// What a coordinate outside the texture reads. As in CUDA, `wrap` and `mirror` act as `clamp`
 /// unless coordinates are normalized, and `border` reads zero.
 enum class TextureAddress : std::uint8_t { wrap, clamp, mirror, border };
 
+/// How a buffer is laid out as texels, and how they are sampled.
 struct TextureOptions {
-  std::size_t width = 0;   ///< In texels. Zero takes as many as the buffer has for each row.
-  std::size_t height = 1;  ///< Rows.
-  std::size_t pitch = 0;   ///< Texels from one row to the next. Zero means `width`.
-  unsigned channels = 1;   ///< Elements in a texel: 1, 2 or 4.
+  std::size_t width = 0;       ///< In texels. Zero takes as many as the buffer has for each row.
+  std::size_t height = 1;      ///< Rows.
+  std::size_t pitch = 0;       ///< Texels from one row to the next. Zero means `width`.
+  std::uint32_t channels = 1;  ///< Elements in a texel: 1, 2 or 4.
   TextureFilter filter = TextureFilter::point;
   TextureAddress address = TextureAddress::clamp;
   bool normalized_coordinates = false;  ///< Coordinates run from 0 to 1.

@@ -30,6 +30,7 @@ struct CROSSWARP_API Variant {
 /// Is told the share of a search that is done, from 0 to 1, and what is tried next.
 using TuneProgress = std::function<void(double done, std::string_view next)>;
 
+/// What `tune` searches.
 struct TuneOptions {
   /// Every block is tried with every combination of the defines' values.
   std::vector<Dim3> blocks{256, 128, 64, 32, 512, 1024};
@@ -82,7 +83,7 @@ AnyBuffer buffer_in(const T& argument) {
 
 /// Runs each variant of a program's kernel on these arguments, and gives the fastest of those that
 /// compute what the first does. The first has the first block, and of each define the program's own
-/// value if that is listed, else the first. Buffers and variables are left as they were.
+/// value if that is listed, else the first. Buffers, arrays and variables stay as they were.
 ///
 /// The winner is remembered for this device, source and search, across processes. A later call only
 /// checks it against the first variant, on its own arguments, and searches again if the two differ.
@@ -98,6 +99,7 @@ Tuned tune(const Queue& queue, const Program& program, std::string_view kernel,
   return detail::tune(queue, program, kernel, options, launch_of, list, buffers);
 }
 
+/// What `tune_library` searches.
 struct LibraryTuneOptions {
   /// The starts of the problems' names, such as "gemm". Empty takes all.
   std::vector<std::string> problems{};
@@ -105,12 +107,14 @@ struct LibraryTuneOptions {
   TuneProgress progress{};
 };
 
+/// How one of the library's problems was decided.
 struct TunedProblem {
   std::string problem;            ///< "gemm f32".
   std::string winner;             ///< Empty if the contest was cut short, and the default stays.
   std::vector<TuneTrial> trials;  ///< The default comes first.
 };
 
+/// What `tune_library` found.
 struct LibraryTuning {
   std::vector<TunedProblem> problems;
   std::string file;  ///< Where the winners are. Empty if they last only as long as the process.

@@ -11,6 +11,7 @@
 
 namespace crosswarp::inline v0 {
 
+/// The number types that host and device code share.
 enum class Scalar : std::uint8_t {
   none,  ///< void, a struct, or plain bytes
   boolean,

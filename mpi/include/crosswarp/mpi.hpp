@@ -31,15 +31,18 @@ class CROSSWARP_API Communicator {
   /// The ranks of the application's own communicator, as `MPI_Comm_c2f` gives it. All must call it.
   static Communicator borrow(int handle);
 
+  /// This process's place in the group, from 0.
   int rank() const;
+  /// The number of ranks.
   int size() const;
   /// The rank among those on this machine.
   int local_rank() const;
 
   /// What Device::select gives, but the ranks of a machine take turns over its GPUs of that model,
-  /// unless `spec`, or CROSSWARP_DEVICE in its place, has a number.
+  /// unless `spec`, or the configured device in its place, has a number.
   Device device(std::string_view spec = {}) const;
 
+  /// Returns once every rank has called it. It waits for no queue.
   void barrier() const;
 
   /// Gives every rank the root's elements.
