@@ -34,7 +34,8 @@ if(suite)
 endif()
 install(DIRECTORY core/include/ TYPE INCLUDE COMPONENT crosswarp_development)
 install(FILES README.md TYPE DOC COMPONENT crosswarp_development)
-install(DIRECTORY docs TYPE DOC COMPONENT crosswarp_development)
+install(DIRECTORY docs samples TYPE DOC COMPONENT crosswarp_development
+  REGEX "/samples/(CMakeLists\\.txt|consumer/build)$" EXCLUDE)
 install(EXPORT crosswarp-targets NAMESPACE crosswarp:: DESTINATION ${package_folder}
   COMPONENT crosswarp_development)
 

@@ -1,0 +1,28 @@
+# Asks the installed package for what it has and for what it has not. Configuring is the test.
+cmake_minimum_required(VERSION 3.25)
+project(finder LANGUAGES CXX)
+
+find_package(crosswarp 99 QUIET)
+if(crosswarp_FOUND)
+  message(FATAL_ERROR "version ${crosswarp_VERSION} passed for 99")
+endif()
+find_package(crosswarp QUIET COMPONENTS absent)
+if(crosswarp_FOUND)
+  message(FATAL_ERROR "a component that does not exist was found")
+endif()
+
+find_package(crosswarp 0.1 REQUIRED)
+if(TARGET crosswarp::mpi OR DEFINED MPI_FOUND)
+  message(FATAL_ERROR "MPI was sought unasked")
+endif()
+foreach(name IN ITEMS crosswarp static cc cli)
+  if(NOT TARGET crosswarp::${name})
+    message(FATAL_ERROR "crosswarp::${name} is missing")
+  endif()
+endforeach()
+
+find_package(crosswarp REQUIRED OPTIONAL_COMPONENTS mpi)
+if(crosswarp_mpi_FOUND)
+  add_executable(rank rank.cpp)
+  target_link_libraries(rank PRIVATE crosswarp::mpi)
+endif()
