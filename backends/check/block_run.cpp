@@ -1,5 +1,4 @@
-// Runs the threads of a launch one at a time, and watches where they meet. They take their turns in
-// the order that the thread-at-a-time executor gives them.
+// Runs the threads of a launch one at a time, and watches where they meet.
 #include "backends/check/block_run.hpp"
 
 #include <fmt/core.h>
@@ -13,6 +12,7 @@
 #include "backends/check/program.hpp"
 #include "backends/cpu/memory.hpp"
 #include "backends/cpu/threads.hpp"
+#include "core/loose_warp.hpp"
 
 namespace crosswarp::backend::check {
 namespace {
@@ -68,7 +68,8 @@ class BlockRun : protocol::CheckedLaunch {
     }
     for (bool unfinished = true; unfinished;) {
       unfinished = false;
-      for (warp_ = 0; warp_ * warp_size < threads; ++warp_) unfinished |= run_warp();
+      for (warp_ = 0; warp_ * warp_size < threads; ++warp_)
+        unfinished |= protocol::LooseWarp(WarpThreads{*this}).run();
       if (!unfinished) unfinished = pass_barrier();
     }
     return true;
@@ -83,6 +84,23 @@ class BlockRun : protocol::CheckedLaunch {
   struct Trail {
     std::uint32_t meeting = no_site;
     std::uint32_t access = no_site;
+  };
+
+  /// The threads of the warp whose turn it is.
+  struct WarpThreads {
+    BlockRun& run;
+
+    std::uint32_t lanes() const {
+      const std::size_t count = run.trails_.size() - run.index_of(0);
+      return count < warp_size ? (1U << count) - 1 : ~0U;
+    }
+    protocol::Thread& thread(std::uint32_t number) const { return run.lane(number); }
+    void step(std::uint32_t number) const { run.step(number); }
+    void meet(std::uint32_t group) const {
+      run.check_mask(group);
+      if (thread(lowest(group)).wait == Wait::warp_sync)
+        run.ordering_.synchronise_lanes(run.warp_, group);
+    }
   };
 
   static void* on_site(protocol::CheckedLaunch* launch, void* address, const void* base,
@@ -130,39 +148,16 @@ class BlockRun : protocol::CheckedLaunch {
   protocol::Thread& lane(std::uint32_t number) const { return thread(index_of(number)); }
   std::string spell(std::uint32_t index) const { return findings_.spell_thread(block_, index); }
 
-  std::uint32_t lanes_where(auto test) const {
-    std::uint32_t lanes = 0;
-    for (std::uint32_t number = 0; number < warp_size && index_of(number) < trails_.size();
-         ++number)
-      lanes |= std::uint32_t{test(lane(number))} << number;
-    return lanes;
-  }
-  std::uint32_t lanes_with(Wait wait) const {
-    return lanes_where([=](const protocol::Thread& other) { return other.wait == wait; });
-  }
-
   void step(std::uint32_t number) {
     running_ = index_of(number);
     refusals_ = 0;
     trails_[running_] = {};
     ordering_.switch_to(running_);
-    lane(number).wait = Wait::finished;
     const std::uint32_t row = block_ / common.grid[0];
     kernel_.step()(this, common.arguments, arena_, arena_ + kernel_.arena_bytes(), &lane(number),
                    block_ % common.grid[0], row % common.grid[1], row / common.grid[1], warp_,
                    number);
     accesses_.settle();
-  }
-
-  /// Runs until no lane can go on. Returns whether one of them wants another turn.
-  bool run_warp() {
-    for (std::uint32_t lanes = lanes_with(Wait::turn); lanes != 0; lanes &= lanes - 1)
-      lane(lowest(lanes)).wait = Wait::none;
-    do {
-      for (std::uint32_t lanes = lanes_with(Wait::none); lanes != 0; lanes &= lanes - 1)
-        step(lowest(lanes));
-    } while (release_complete_groups() || release_earliest_group());
-    return lanes_with(Wait::turn) != 0;
   }
 
   /// Whether a thread that has finished went round a meeting, rather than returning before it.
@@ -231,59 +226,6 @@ class BlockRun : protocol::CheckedLaunch {
         return report(
             first, [&] { return fmt::format("but lane {} {}", number, spell_whereabouts(index)); });
     }
-  }
-
-  void release(std::uint32_t group) {
-    check_mask(group);
-    if (lane(lowest(group)).wait == Wait::warp_sync) ordering_.synchronise_lanes(warp_, group);
-    const std::uint32_t ayes =
-        group & lanes_where([](const protocol::Thread& other) { return other.operands[1] != 0; });
-    for (std::uint32_t lanes = group; lanes != 0; lanes &= lanes - 1) {
-      protocol::Thread& self = lane(lowest(lanes));
-      if (self.wait == Wait::shuffle) {
-        const std::uint32_t source = self.operands[2] % warp_size;
-        self.result = (group >> source & 1) != 0 ? lane(source).operands[1] : self.operands[1];
-      } else {
-        self.result = self.wait == Wait::ballot ? ayes & self.operands[0] : group;
-      }
-      self.wait = Wait::none;
-    }
-  }
-
-  /// Lets go of each operation at which all live lanes of its mask have arrived.
-  bool release_complete_groups() {
-    std::uint32_t waiting = lanes_where([](const protocol::Thread& other) {
-      return other.wait >= Wait::warp_sync && other.wait != Wait::active_mask;
-    });
-    if (waiting == 0) return false;
-    const std::uint32_t live =
-        lanes_where([](const protocol::Thread& other) { return other.wait != Wait::finished; });
-    bool released = false;
-    while (waiting != 0) {
-      const protocol::Thread first = lane(lowest(waiting));
-      const std::uint32_t group = lanes_where([&](const protocol::Thread& other) {
-        return other.wait == first.wait && other.operands[0] == first.operands[0];
-      });
-      waiting &= ~group;
-      if ((first.operands[0] & live & ~group) != 0) continue;
-      release(group);
-      released = true;
-    }
-    return released;
-  }
-
-  /// When nothing else moves, the lanes at the earliest operation are the ones that run together.
-  bool release_earliest_group() {
-    const Wait least = lanes_with(Wait::turn) != 0 ? Wait::active_mask : Wait::warp_sync;
-    const std::uint32_t waiting =
-        lanes_where([=](const protocol::Thread& other) { return other.wait >= least; });
-    if (waiting == 0) return false;
-    std::uint32_t earliest = ~0U;
-    for (std::uint32_t lanes = waiting; lanes != 0; lanes &= lanes - 1)
-      earliest = std::min(earliest, lane(lowest(lanes)).resume);
-    release(waiting &
-            lanes_where([=](const protocol::Thread& other) { return other.resume == earliest; }));
-    return true;
   }
 
   const CheckedKernel& kernel_;

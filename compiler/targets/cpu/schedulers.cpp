@@ -4,8 +4,10 @@
 // kernel is linked with one of its two entries, which then fold to what that kernel needs.
 #include "compiler/targets/cpu/schedule.hpp"
 #include "core/compiler_protocol.hpp"
+#include "core/loose_warp.hpp"
 
 using crosswarp::protocol::CpuLaunch;
+using crosswarp::protocol::LooseWarp;
 using std::uint32_t;
 using std::uint64_t;
 using namespace crosswarp::compiler::cpu;
@@ -128,105 +130,18 @@ void run_warps(const Block& block) {
   }
 }
 
-/// A warp whose threads run one at a time, and meet at warp operations.
-class LooseWarp {
- public:
-  LooseWarp(const Block& block, uint32_t warp) : block_(block), warp_(warp) {}
+struct WarpThreads {
+  const Block& block;
+  uint32_t warp;
 
-  /// Runs until no thread can go on. Returns whether one of them wants another turn.
-  bool run() const {
-    set_wait(lanes_with(Wait::turn), Wait::none);
-    do {
-      for (uint32_t lanes = lanes_with(Wait::none); lanes != 0; lanes &= lanes - 1) {
-        const uint32_t lane = __builtin_ctz(lanes);
-        thread(lane).wait = Wait::finished;
-        block_.step<cw_step_thread>(reinterpret_cast<char*>(&thread(lane)), warp_, lane);
-      }
-    } while (release_complete_groups() || release_earliest_group());
-    return lanes_with(Wait::turn) != 0;
-  }
-
-  /// Returns whether any thread was at the barrier.
-  bool pass_barrier() const {
-    const uint32_t lanes = lanes_with(Wait::barrier);
-    set_wait(lanes, Wait::none);
-    return lanes != 0;
-  }
-
- private:
+  uint32_t lanes() const { return block.lanes_of(warp); }
   Thread& thread(uint32_t lane) const {
-    return *reinterpret_cast<Thread*>(block_.context(32 * warp_ + lane));
+    return *reinterpret_cast<Thread*>(block.context(32 * warp + lane));
   }
-
-  template <typename Test>
-  uint32_t select(uint32_t lanes, Test test) const {
-    uint32_t chosen = 0;
-    for (; lanes != 0; lanes &= lanes - 1) {
-      if (test(thread(__builtin_ctz(lanes)))) chosen |= lanes & -lanes;
-    }
-    return chosen;
+  void step(uint32_t lane) const {
+    block.step<cw_step_thread>(block.context(32 * warp + lane), warp, lane);
   }
-
-  uint32_t lanes_with(Wait wait) const {
-    return select(block_.lanes_of(warp_), [=](const Thread& other) { return other.wait == wait; });
-  }
-
-  void set_wait(uint32_t lanes, Wait wait) const {
-    for (; lanes != 0; lanes &= lanes - 1) thread(__builtin_ctz(lanes)).wait = wait;
-  }
-
-  [[gnu::noinline]] void release(uint32_t group) const {
-    const uint32_t votes =
-        select(group, [](const Thread& other) { return other.operands[1] != 0; });
-    for (uint32_t lanes = group; lanes != 0; lanes &= lanes - 1) {
-      Thread& self = thread(__builtin_ctz(lanes));
-      if (self.wait == Wait::shuffle) {
-        const uint32_t source = self.operands[2] % 32;
-        self.result = (group >> source & 1) != 0 ? thread(source).operands[1] : self.operands[1];
-      } else {
-        self.result = self.wait == Wait::ballot ? votes & self.operands[0] : group;
-      }
-      self.wait = Wait::none;
-    }
-  }
-
-  /// Lets go of each operation at which all live lanes of its mask have arrived.
-  bool release_complete_groups() const {
-    const uint32_t live = block_.lanes_of(warp_) & ~lanes_with(Wait::finished);
-    uint32_t waiting = select(live, [](const Thread& other) {
-      return other.wait >= Wait::warp_sync && other.wait != Wait::active_mask;
-    });
-    bool released = false;
-    while (waiting != 0) {
-      const Thread& first = thread(__builtin_ctz(waiting));
-      const uint32_t group = select(waiting, [&](const Thread& other) {
-        return other.wait == first.wait && other.operands[0] == first.operands[0];
-      });
-      waiting &= ~group;
-      if ((first.operands[0] & live & ~group) != 0) continue;
-      release(group);
-      released = true;
-    }
-    return released;
-  }
-
-  /// When nothing else moves, the lanes at the earliest operation are the ones that run together.
-  /// That defines the active mask, and gets past masks that name lanes which will never come.
-  bool release_earliest_group() const {
-    const Wait least = lanes_with(Wait::turn) != 0 ? Wait::active_mask : Wait::warp_sync;
-    const uint32_t waiting =
-        select(block_.lanes_of(warp_), [=](const Thread& other) { return other.wait >= least; });
-    uint32_t earliest = ~0U;
-    for (uint32_t lanes = waiting; lanes != 0; lanes &= lanes - 1) {
-      const uint32_t resume = thread(__builtin_ctz(lanes)).resume;
-      if (resume < earliest) earliest = resume;
-    }
-    release(select(waiting, [=](const Thread& other) { return other.resume == earliest; }));
-    return waiting != 0;
-  }
-
-  const Block& block_;
-  uint32_t warp_;
+  void meet(uint32_t /*group*/) const {}
 };
 
 void run_threads(const Block& block) {
@@ -242,11 +157,11 @@ void run_threads(const Block& block) {
   for (bool unfinished = true; unfinished;) {
     unfinished = false;
     for (uint32_t warp = 0; warp < block.warps(); ++warp)
-      unfinished |= LooseWarp(block, warp).run();
+      unfinished |= LooseWarp(WarpThreads{block, warp}).run();
     if (unfinished) continue;
     block.pass_barrier();
     for (uint32_t warp = 0; warp < block.warps(); ++warp) {
-      unfinished |= LooseWarp(block, warp).pass_barrier();
+      unfinished |= LooseWarp(WarpThreads{block, warp}).pass_barrier();
     }
   }
 }
