@@ -1,4 +1,4 @@
-// The OpenCL target, from top to bottom. docs/opencl-target.md describes what it writes.
+// The OpenCL target, from top to bottom. docs/architecture.md describes what it writes.
 #include <llvm/IR/Function.h>
 
 #include "compiler/failure.hpp"

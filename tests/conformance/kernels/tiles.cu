@@ -1,4 +1,4 @@
-// A user's own product over crosswarp/tiles.h, as docs/tiles.md has it.
+// A user's own product over crosswarp/tiles.h, as docs/kernels.md has it.
 //
 // Instance: clipped_product<half>
 // Instance: clipped_product<double>
