@@ -1,9 +1,15 @@
 # Tests of the programs that users run: the command and the samples.
 find_package(doctest REQUIRED)
 
+# The manual's tests use these too.
+add_library(crosswarp_workspace STATIC main.cpp workspace.cpp)
+target_link_libraries(crosswarp_workspace PUBLIC crosswarp_cli_data doctest::doctest)
+target_compile_definitions(crosswarp_workspace PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(crosswarp_workspace PUBLIC -O0)
+crosswarp_embed_files(crosswarp_workspace cli_test_kernels FILES arguments.cu local_sum.cl)
+add_dependencies(crosswarp_workspace crosswarp_cli)
+
 add_executable(crosswarp-cli-tests
-  main.cpp
-  workspace.cpp
   agreement_test.cpp
   compile_test.cpp
   conform_test.cpp
@@ -15,12 +21,7 @@ add_executable(crosswarp-cli-tests
   run_test.cpp
   settings_test.cpp
   usage_test.cpp)
-target_link_libraries(crosswarp-cli-tests PRIVATE
-  crosswarp_cli_data doctest::doctest nlohmann_json::nlohmann_json)
-target_compile_definitions(crosswarp-cli-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(crosswarp-cli-tests PRIVATE -O0)
-crosswarp_embed_files(crosswarp-cli-tests cli_test_kernels FILES arguments.cu local_sum.cl)
-add_dependencies(crosswarp-cli-tests crosswarp_cli)
+target_link_libraries(crosswarp-cli-tests PRIVATE crosswarp_workspace nlohmann_json::nlohmann_json)
 if(CROSSWARP_BUILD_SAMPLES)
   target_sources(crosswarp-cli-tests PRIVATE samples_test.cpp)
   add_test(NAME samples COMMAND crosswarp-cli-tests --test-suite=samples)

@@ -1,3 +1,4 @@
+// Runs commands in the folder through the shell, and collects what they print.
 #include "tests/cli/workspace.hpp"
 
 #include <sys/wait.h>

@@ -39,6 +39,7 @@ class Workspace {
   /// Fails the test unless `crosswarp` exits with `status`, and its error has all of `parts`.
   void fail(const std::string& words, int status, const std::vector<std::string>& parts) const;
 
+  const std::string& folder() const { return folder_; }
   void write(const std::string& name, std::string_view contents) const;
   std::string read(const std::string& name) const;
 
