@@ -1,3 +1,4 @@
+// Compares arrays element by element, with a tolerance for floats.
 #include "cli/agreement.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Checks the names against a kernel's parameters and variables, and uploads their values.
 #include "cli/bound_arguments.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Parses and formats each scalar type, from one table of formats.
 #include "cli/numbers.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Turns an exception into a message, a JSON error and an exit status.
 #include "cli/report.hpp"
 
 #include <crosswarp/error.hpp>

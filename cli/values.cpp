@@ -1,3 +1,4 @@
+// Generates, loads or parses a VALUE, by what it is for.
 #include "cli/values.hpp"
 
 #include <fmt/format.h>

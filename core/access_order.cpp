@@ -1,3 +1,4 @@
+// Makes a queue, or the host, wait for the earlier accesses that it conflicts with.
 #include "core/access_order.hpp"
 
 #include <algorithm>

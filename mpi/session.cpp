@@ -1,3 +1,4 @@
+// Starts and ends MPI, and maps Crosswarp's types and reductions to its own.
 #include "mpi/session.hpp"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// Streams a buffer through pinned memory, unless the host can reach it in place.
 #include "mpi/staging.hpp"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// The step that turns a convolution into a matrix product.
 #include <cuda_fp16.h>
 
 // Gives each pixel a row with its 3 x 3 neighbourhood, in which zeros lie past the image's edge.

@@ -1,3 +1,4 @@
+// Reads a file whole, and replaces one so that a failure leaves the old contents.
 #include "core/data/files.hpp"
 
 #include <sys/stat.h>

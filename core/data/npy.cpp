@@ -1,3 +1,4 @@
+// Parses and writes a .npy header, and brings the data into C's order and the host's byte order.
 #include "core/data/npy.hpp"
 
 #include <fmt/format.h>

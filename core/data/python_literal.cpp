@@ -1,3 +1,4 @@
+// A recursive parser of the literals in a .npy header.
 #include "core/data/python_literal.hpp"
 
 #include <algorithm>

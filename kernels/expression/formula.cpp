@@ -1,3 +1,4 @@
+// Walks an expression's tree to write its text and gather its operands.
 #include "kernels/expression/formula.hpp"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// Runs a test on each device, guards its buffers and compares its results.
 #include "tests/conformance/harness.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Draws expressions from tables of patterns.
 #include "tests/differential/expressions.hpp"
 
 #include <fmt/core.h>

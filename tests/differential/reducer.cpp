@@ -1,3 +1,4 @@
+// Replaces parts of a kernel with simpler ones for as long as it still fails.
 #include "tests/differential/reducer.hpp"
 
 #include <set>

@@ -1,3 +1,4 @@
+// Prints a kernel's tree as source, and reads such a source back.
 #include "tests/differential/syntax.hpp"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// Runs a kernel on each device in a child process, and finds the first difference.
 #include "tests/differential/trial.hpp"
 
 #include <fmt/core.h>

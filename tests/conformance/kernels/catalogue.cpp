@@ -1,3 +1,4 @@
+// Reads the annotations of the embedded kernel files.
 #include "tests/conformance/kernels/catalogue.hpp"
 
 #include <cstdio>
