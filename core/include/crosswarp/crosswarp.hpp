@@ -1,6 +1,6 @@
 // The whole public interface of Crosswarp.
 #pragma once
-
+#if __cplusplus >= 202002L
 #include <crosswarp/array.hpp>
 #include <crosswarp/buffer.hpp>
 #include <crosswarp/bundle.hpp>
@@ -35,3 +35,6 @@
 #include <crosswarp/transpose.hpp>
 #include <crosswarp/tune.hpp>
 #include <crosswarp/types.hpp>
+#else
+#error "Crosswarp needs C++20: compile with -std=c++20"
+#endif
