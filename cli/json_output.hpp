@@ -13,9 +13,11 @@ namespace crosswarp::cli {
 using Json = nlohmann::ordered_json;
 
 /// Bytes that are not UTF-8, from a path or a source line, become U+FFFD.
-inline void print_json(const Json& object) {
-  std::puts(object.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+inline std::string json_line(const Json& object) {
+  return object.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
+
+inline void print_json(const Json& object) { std::puts(json_line(object).c_str()); }
 
 /// {"code": …, "message": …}, and "log" for a CompileError.
 Json describe_failure(const std::exception& error);

@@ -1,11 +1,15 @@
 // Turns an exception into a message, a JSON error and an exit status.
 #include "cli/report.hpp"
 
+#include <unistd.h>
+
 #include <crosswarp/error.hpp>
 
+#include <atomic>
 #include <cstdio>
 #include <new>
 #include <system_error>
+#include <tuple>
 
 #include "cli/commands.hpp"
 #include "cli/device_choice.hpp"
@@ -30,7 +34,32 @@ const char* message_of(const std::exception& error) {
   return as<std::bad_alloc>(error) ? "the host is out of memory" : error.what();
 }
 
+std::atomic<const CrashReport*> crash_report = nullptr;
+
 }  // namespace
+
+CrashReport::CrashReport(const std::string& message, bool json)
+    : errors_("crosswarp: " + message + "\n") {
+  const Json report = {{"error", describe_failure(KernelError(message, false))}};
+  if (json) output_ = "\n" + json_line(report) + "\n";
+  crash_report = this;
+  struct sigaction action{};
+  action.sa_handler = on_signal;
+  for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &action, &earlier_[i]);
+}
+
+CrashReport::~CrashReport() {
+  for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &earlier_[i], nullptr);
+}
+
+void CrashReport::on_signal(int /*number*/) {
+  // Several workers may fault at once. The first speaks for all.
+  const CrashReport* const report = crash_report.exchange(nullptr);
+  while (report == nullptr) pause();
+  std::ignore = write(STDERR_FILENO, report->errors_.data(), report->errors_.size());
+  std::ignore = write(STDOUT_FILENO, report->output_.data(), report->output_.size());
+  _exit(exit_failed);
+}
 
 Json describe_failure(const std::exception& error) {
   Json description = {{"code", code_of(error)}, {"message", message_of(error)}};

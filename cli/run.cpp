@@ -45,6 +45,10 @@ Run run_on(const Device& device, const RunCommand& command) {
   Run run{std::chrono::duration<double, std::milli>(parsing + (Clock::now() - bound)).count()};
   print_warnings(kernel.remarks());
 
+  const CrashReport crash(fmt::format("{}: the process crashed while {} ran, most likely on an "
+                                      "access out of bounds; --device check says where",
+                                      device.id(), kernel.name()),
+                          command.json);
   const auto launch = [&] {
     const Event before = queue.record();
     queue.launch_list(kernel, {command.grid, command.block, command.shared_bytes},

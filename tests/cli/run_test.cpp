@@ -25,6 +25,16 @@ TEST_CASE("a saved array has the shape that it came with, and the first launch's
   check_mentions(outcome.output, "y = [110, 119.5, 129, 40]");
 }
 
+TEST_CASE("a kernel that crashes the CPU is a failure that points to the checker") {
+  const Workspace folder;
+  const Outcome outcome = folder.shell(
+      "crosswarp run arguments.cu saxpy --grid 64 --block 64 n=4096 a=1 x=null y=null --json");
+  CHECK(outcome.status == 1);
+  check_mentions(outcome.errors, "crashed while saxpy ran");
+  check_mentions(outcome.errors, "--device check");
+  check_mentions(outcome.last_line(), R"({"error":{"code":"kernel_failed")");
+}
+
 TEST_CASE("random values lie in [0, 1), and depend on the name alone") {
   const Workspace folder;
   const std::string words = saxpy + "n=0 a=0 x=random:1000 y=random:1000 ";
