@@ -5,18 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "cli/numbers.hpp"
+#include "core/data/tolerance.hpp"
 
 namespace crosswarp::cli {
 namespace {
-
-double default_tolerance(Scalar scalar) {
-  static const std::map<Scalar, double> tolerances = {
-      {Scalar::bf16, 2e-2}, {Scalar::f16, 2e-3}, {Scalar::f32, 1e-4}, {Scalar::f64, 1e-11}};
-  return tolerances.at(scalar);
-}
 
 /// The median magnitude of the finite numbers that the launch changed. Those that it left alone may
 /// be padding or poison, and say nothing of its arithmetic.
@@ -33,12 +27,6 @@ double typical_magnitude(const Result& result) {
   return *middle;
 }
 
-bool close(double left, double right, double tolerance, double typical) {
-  if (left == right || (std::isnan(left) && std::isnan(right))) return true;
-  return std::isfinite(left) && std::isfinite(right) &&
-         std::abs(left - right) <= tolerance * std::max({std::abs(left), std::abs(right), typical});
-}
-
 std::optional<std::string> difference(const Result& result, const Result& reference,
                                       std::optional<double> tolerance) {
   const std::string_view got = result.array.bytes;
@@ -51,14 +39,15 @@ std::optional<std::string> difference(const Result& result, const Result& refere
   const std::size_t size = size_of(scalar);
   const bool floating = is_floating(scalar);
   const double typical = floating ? typical_magnitude(reference) : 0;
-  if (floating && !tolerance) tolerance = default_tolerance(scalar);
+  if (floating && !tolerance) tolerance = data::default_tolerance(scalar);
 
   std::size_t count = 0;
   std::size_t first = 0;
   for (std::size_t at = 0; at < got.size(); at += size) {
-    const bool same = floating ? close(load_floating(scalar, &got[at]),
-                                       load_floating(scalar, &wanted[at]), *tolerance, typical)
-                               : got.substr(at, size) == wanted.substr(at, size);
+    const bool same =
+        floating ? data::nearly_equal(load_floating(scalar, &got[at]),
+                                      load_floating(scalar, &wanted[at]), *tolerance, typical)
+                 : got.substr(at, size) == wanted.substr(at, size);
     if (!same && count++ == 0) first = at;
   }
   if (count == 0) return std::nullopt;

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/data/tolerance.hpp"
 #include "core/scalar_conversion.hpp"
 
 namespace crosswarp::core {
@@ -20,17 +21,6 @@ constexpr double most_runs = 21;
 constexpr std::size_t finalists = 3;
 /// Less than this is noise, for which a winner that was chosen on more evidence is not given up.
 constexpr double clear_gain = 1.02;
-
-/// Zero for a type that must match exactly.
-double default_tolerance(Scalar scalar) {
-  switch (scalar) {
-    case Scalar::bf16: return 2e-2;
-    case Scalar::f16: return 2e-3;
-    case Scalar::f32: return 1e-4;
-    case Scalar::f64: return 1e-11;
-    default: return 0;
-  }
-}
 
 Number number_at(const Bytes& bytes, std::size_t offset, Scalar scalar) {
   Number number{scalar == Scalar::none ? Scalar::u8 : scalar, 0};
@@ -46,9 +36,9 @@ double real_of(Number number) {
   return bits ? std::bit_cast<double>(*bits) : NAN;
 }
 
-/// The median magnitude of a sample of what changed: a sum that cancels keeps its terms' errors.
+/// The median magnitude of a sample of what changed.
 double typical_change(const Bytes& before, const Bytes& after, Scalar scalar) {
-  if (default_tolerance(scalar) == 0) return 0;
+  if (data::default_tolerance(scalar) == 0) return 0;
   const std::size_t size = size_of(scalar);
   const std::size_t step = size * (after.size() / size / 4096 | 1);
   std::vector<double> magnitudes;
@@ -61,23 +51,17 @@ double typical_change(const Bytes& before, const Bytes& after, Scalar scalar) {
   return magnitudes.empty() ? 0 : magnitudes[(magnitudes.size() - 1) / 2];
 }
 
-bool nearly_equal(double left, double right, double tolerance, double typical) {
-  if (left == right || (std::isnan(left) && std::isnan(right))) return true;
-  return std::isfinite(left) && std::isfinite(right) &&
-         std::abs(left - right) <= tolerance * std::max({std::abs(left), std::abs(right), typical});
-}
-
 std::string first_difference(const Output& output, const Bytes& got, const Bytes& wanted,
                              std::optional<double> tolerance, double typical) {
   if (std::memcmp(got.data(), wanted.data(), got.size()) == 0) return "";
   const std::size_t size = size_of(output.scalar);
-  const double usual = default_tolerance(output.scalar);
+  const double usual = data::default_tolerance(output.scalar);
   for (std::size_t at = 0; at + size <= got.size(); at += size) {
     const Number ours = number_at(got, at, output.scalar);
     const Number theirs = number_at(wanted, at, output.scalar);
     if (ours.bits == theirs.bits) continue;
     if (usual != 0 &&
-        nearly_equal(real_of(ours), real_of(theirs), tolerance.value_or(usual), typical)) {
+        data::nearly_equal(real_of(ours), real_of(theirs), tolerance.value_or(usual), typical)) {
       continue;
     }
     return fmt::format("it computes something else: {}[{}] is {}, not {}", output.name, at / size,
@@ -157,7 +141,7 @@ bool Contest::make_reference_visible(const Entrant& reference) {
   std::vector<std::size_t> floats;
   std::vector<std::size_t> others;
   for (std::size_t i = outputs_.size(); i-- > 0;) {
-    (default_tolerance(outputs_[i].scalar) != 0 ? floats : others).push_back(i);
+    (data::default_tolerance(outputs_[i].scalar) != 0 ? floats : others).push_back(i);
   }
   std::vector<std::size_t> suspects = std::move(floats);
   if (others.size() == 1) suspects.push_back(others.front());
