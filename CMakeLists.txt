@@ -11,6 +11,7 @@ option(CROSSWARP_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(CROSSWARP_SANITIZE "" CACHE STRING "Sanitizers for the host code, as -fsanitize takes them")
 
 include(cmake/build_settings.cmake)
+include(cmake/crosswarp_embed.cmake)
 include(cmake/embed_files.cmake)
 include(cmake/public_libraries.cmake)
 include(cmake/unity_builds.cmake)

@@ -20,10 +20,12 @@ target_link_libraries(crosswarp_bench_workloads PUBLIC crosswarp::crosswarp)
 # double the time that this folder takes to build.
 add_library(crosswarp_cli_commands OBJECT
   bench.cpp
+  bundle.cpp
   cache.cpp
   compile.cpp
   conform.cpp
   devices.cpp
+  inspect.cpp
   main.cpp
   occupancy.cpp
   report.cpp

@@ -4,6 +4,7 @@
 // with `exit_usage` for a UsageError and `exit_failed` for anything else.
 #pragma once
 
+#include <crosswarp/bundle.hpp>
 #include <crosswarp/compile.hpp>
 #include <crosswarp/dim3.hpp>
 #include <crosswarp/program.hpp>
@@ -57,6 +58,20 @@ struct CompileCommand {
   bool json = false;
 };
 
+struct BundleCommand {
+  std::vector<std::string> paths;
+  BundleOptions options;
+  std::string output;   ///< C++ that embeds the bundle if it ends in .cpp, and else the bundle.
+  std::string depfile;  ///< Empty for none.
+  std::string symbol;   ///< Of the function in that C++; empty to keep it local.
+  bool json = false;
+};
+
+struct InspectCommand {
+  std::string path;
+  bool json = false;
+};
+
 struct BenchCommand {
   std::vector<std::string> operations;  ///< Empty for all.
   std::optional<std::uint64_t> size;
@@ -101,6 +116,8 @@ struct ConformCommand {
 int execute(const DevicesCommand& command);
 int execute(const RunCommand& command);
 int execute(const CompileCommand& command);
+int execute(const BundleCommand& command);
+int execute(const InspectCommand& command);
 int execute(const BenchCommand& command);
 int execute(const OccupancyCommand& command);
 int execute(const TuneCommand& command);

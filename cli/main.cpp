@@ -94,22 +94,25 @@ void add_json(CLI::App& app, bool& json) {
   app.add_flag("--json", json, "End standard output with one JSON object");
 }
 
-void add_source(CLI::App& app, SourceFile& source) {
-  app.add_option("FILE", source.path, "CUDA C++, or OpenCL C if it ends in .cl")->required();
-  const auto define = [&source](const Words& words) {
+void add_compile_options(CLI::App& app, CompileOptions& options) {
+  const auto define = [&options](const Words& words) {
     for (const std::string& word : words) {
       const std::size_t equals = word.find('=');
       if (word.empty() || equals == 0) reject("-D", "NAME or NAME=VALUE", word);
-      source.options.defines[word.substr(0, equals)] =
+      options.defines[word.substr(0, equals)] =
           equals == std::string::npos ? "1" : word.substr(equals + 1);
     }
   };
   add_repeated(app, "-D", define, "Define a macro")->type_name("NAME[=VALUE]");
-  const auto include = [&source](const Words& words) { source.options.include_dirs = words; };
+  const auto include = [&options](const Words& words) { options.include_dirs = words; };
   add_repeated(app, "-I", include, "Look for headers in this folder")->type_name("DIR");
-  app.add_flag("--debug", source.options.debug, "Keep lines and variables for a debugger");
-  app.add_flag("--fast-math", source.options.fast_math,
-               "Allow approximate division, roots and math");
+  app.add_flag("--debug", options.debug, "Keep lines and variables for a debugger");
+  app.add_flag("--fast-math", options.fast_math, "Allow approximate division, roots and math");
+}
+
+void add_source(CLI::App& app, SourceFile& source) {
+  app.add_option("FILE", source.path, "CUDA C++, or OpenCL C if it ends in .cl")->required();
+  add_compile_options(app, source.options);
 }
 
 void add_kernel(CLI::App& app, std::string& kernel) {
@@ -161,6 +164,49 @@ void declare(CLI::App& app, CompileCommand& command) {
   app.add_option("--arch", command.target.architecture, "Such as sm_90 or x86-64-v3");
   app.add_option("-o,--output", command.output, "Write here, not to standard output")
       ->type_name("OUT");
+  add_json(app, command.json);
+}
+
+void declare(CLI::App& app, BundleCommand& command) {
+  BundleOptions& options = command.options;
+  app.add_option("FILE", command.paths, "CUDA C++, or OpenCL C if it ends in .cl");
+  app.add_option("-o,--output", command.output, "The bundle, or C++ that embeds it if OUT is *.cpp")
+      ->type_name("OUT")
+      ->required();
+  add_compile_options(app, options.compile);
+  const auto add_list = [&app](const std::string& name, Words& list, const std::string& help) {
+    add_repeated(app, name, [&list](const Words& words) { list = words; }, help)->type_name("NAME");
+  };
+  add_list("--instance", options.instances, "Add an instance, such as 'sum<float, 256>'");
+  add_list("--target", options.targets, "Such as cpu, ptx, opencl or sm_80; without it, all");
+  add_list("--library", options.library, "Such as sort, gemm:f16, default, all or none");
+  const auto specialise = [&options](const Words& words) {
+    for (const std::string& word : words) {
+      const std::size_t equals = word.rfind('=');
+      options.blocks.push_back({parse_extent("--block", word.substr(equals + 1)),
+                                equals == std::string::npos ? "" : word.substr(0, equals)});
+    }
+  };
+  add_repeated(app, "--block", specialise, "Give this block shape faster code of its own")
+      ->type_name("[KERNEL=]X[,Y[,Z]]");
+  app.add_option("--prefix", options.prefix, "Put this before each program's name");
+  app.add_flag_callback(
+      "--no-source", [&options] { options.keep_source = false; }, "Leave the source text out");
+  const auto limit = [&options](const std::string& text) {
+    options.jobs = parse_number<std::uint32_t>(text).value_or(0);
+    if (options.jobs == 0) reject("--jobs", "a whole number from 1 up", text);
+  };
+  app.add_option_function<std::string>("-j,--jobs", limit, "Compilers to run at a time")
+      ->type_name("N");
+  app.add_option("--depfile", command.depfile, "List the files read, as a rule for make")
+      ->type_name("FILE");
+  app.add_option("--symbol", command.symbol, "Name the C++'s function, for the linker's -u")
+      ->type_name("NAME");
+  add_json(app, command.json);
+}
+
+void declare(CLI::App& app, InspectCommand& command) {
+  app.add_option("BUNDLE", command.path, "A file that crosswarp bundle wrote")->required();
   add_json(app, command.json);
 }
 
@@ -228,6 +274,9 @@ int parse_and_execute(int argc, char** argv) {
                               status);
   add_command<RunCommand>(app, "run", "Run one kernel of a file", status);
   add_command<CompileCommand>(app, "compile", "Show the code made for a target", status);
+  add_command<BundleCommand>(app, "bundle", "Compile kernels ahead of time, for every target",
+                             status);
+  add_command<InspectCommand>(app, "inspect", "Check a bundle, and list what it holds", status);
   add_command<BenchCommand>(app, "bench", "Check and time the library's kernels", status);
   add_command<OccupancyCommand>(app, "occupancy", "Show how much of a device a launch fills",
                                 status);
@@ -246,7 +295,8 @@ int parse_and_execute(int argc, char** argv) {
                        " --help");
     }
     const std::string commands =
-        "a command (devices, run, compile, bench, occupancy, tune, cache or conform)";
+        "a command (devices, run, compile, bundle, inspect, bench, occupancy, tune, cache or "
+        "conform)";
     if (argc > 1) reject("crosswarp", commands, argv[1]);
     throw UsageError("name " + commands + "; see crosswarp --help");
   }

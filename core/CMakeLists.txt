@@ -69,6 +69,7 @@ add_library(crosswarp_internal STATIC
   tuning_store.cpp
   types.cpp
   wording.cpp)
+add_subdirectory(bundle)
 set_source_files_properties(configuration.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSWARP_VERSION="${PROJECT_VERSION}")
 target_include_directories(crosswarp_internal PUBLIC ${PROJECT_SOURCE_DIR} include)
@@ -83,7 +84,7 @@ endif()
 set_source_files_properties(compiler_location.cpp PROPERTIES COMPILE_DEFINITIONS "${places}")
 
 # crosswarp::crosswarp is shared unless BUILD_SHARED_LIBS is off. crosswarp::static never is.
-set(code crosswarp_internal crosswarp_kernel_sources crosswarp_fmt)
+set(code crosswarp_internal crosswarp_kernel_sources crosswarp_fmt crosswarp_zstd)
 if(crosswarp_is_static)
   crosswarp_static_library(crosswarp crosswarp ${code})
   target_link_libraries(crosswarp INTERFACE Threads::Threads ${CMAKE_DL_LIBS})

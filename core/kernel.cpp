@@ -7,6 +7,7 @@
 
 #include "core/access.hpp"
 #include "core/architectures.hpp"
+#include "core/bundle/module.hpp"
 #include "core/device_state.hpp"
 #include "core/program_state.hpp"
 #include "core/trace.hpp"
@@ -148,7 +149,14 @@ const LoadedKernel& KernelState::load_new(Dim3 block, bool may_pass_through) {
     may_yet_pass_through_ = false;
   }
   if (const LoadedKernel* loaded = find(block, may_pass_through)) return *loaded;
-  return add(build(shape_to_build(block)));
+  const std::optional<Dim3> shape = shape_to_build(block);
+  // Once the form for any shape is loaded, no other is looked for.
+  if (!shape && source_.bundled != nullptr) {
+    for (const Dim3 other : bundle::shapes_of(*source_.bundled)) {
+      if (find(other, false) == nullptr) add(build(other));
+    }
+  }
+  return add(build(shape));
 }
 
 void KernelState::pass_through() {
@@ -173,6 +181,10 @@ std::optional<Dim3> KernelState::shape_to_build(Dim3 block) const {
     case protocol::TargetKind::ptx: return std::nullopt;
     case protocol::TargetKind::opencl: return block;
     case protocol::TargetKind::cpu: break;
+  }
+  if (source_.bundled != nullptr) {
+    const bool has_own = std::ranges::count(bundle::shapes_of(*source_.bundled), block) != 0;
+    return has_own ? std::optional(block) : std::nullopt;
   }
   int shapes = 0;
   for (const auto* loaded = loaded_.get(); loaded != nullptr; loaded = loaded->older.get())

@@ -16,17 +16,25 @@ namespace core {
 
 std::shared_ptr<ProgramState> ProgramState::create(DeviceState& device,
                                                    protocol::ParseRequest request,
-                                                   Compiler compiler) {
+                                                   Compiler compiler,
+                                                   std::shared_ptr<const bundle::Module> bundled) {
   request.target = device.target();
   device.pool().poll();
-  auto state = std::make_shared<ProgramState>(device, std::move(request), compiler);
+  auto state =
+      std::make_shared<ProgramState>(device, std::move(request), compiler, std::move(bundled));
   return {state.get(), [state](ProgramState* program) mutable {
             program->device.pool().retire(std::move(state), program->uses.take());
           }};
 }
 
-ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest origin, Compiler compiler)
+ProgramState::ProgramState(DeviceState& device, protocol::ParseRequest origin, Compiler compiler,
+                           std::shared_ptr<const bundle::Module> bundled)
     : device(device), request(std::move(origin)), compiler(compiler), name(request.name) {
+  if (bundled) {
+    name = bundled->name;
+    source.emplace(request, device.title(), std::move(bundled));
+    return;
+  }
   const bool vendor_is_option =
       compiler == Compiler::automatic && request.dialect == protocol::Dialect::cuda;
   if (compiler == Compiler::vendor ||

@@ -73,8 +73,10 @@ class KernelState {
 class ProgramState {
  public:
   static std::shared_ptr<ProgramState> create(DeviceState& device, protocol::ParseRequest request,
-                                              Compiler compiler);
-  ProgramState(DeviceState& device, protocol::ParseRequest origin, Compiler compiler);
+                                              Compiler compiler,
+                                              std::shared_ptr<const bundle::Module> bundled = {});
+  ProgramState(DeviceState& device, protocol::ParseRequest origin, Compiler compiler,
+               std::shared_ptr<const bundle::Module> bundled);
 
   KernelState& kernel(std::string_view name);
   /// The buffer of all variables, which is made at first use.

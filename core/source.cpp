@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "core/bundle/module.hpp"
+#include "core/bundle/registry.hpp"
 #include "core/compiler_client.hpp"
 #include "core/files.hpp"
 #include "core/trace.hpp"
@@ -79,10 +81,13 @@ protocol::ParseRequest request_for_file(const std::string& path, const CompileOp
   return request;
 }
 
-ParsedSource::ParsedSource(protocol::ParseRequest request, std::string target_title)
+ParsedSource::ParsedSource(protocol::ParseRequest request, std::string target_title,
+                           std::shared_ptr<const bundle::Module> bundled)
     : request_(std::move(request)),
       target_title_(std::move(target_title)),
-      program_(parse(request_)) {}
+      bundled_(std::move(bundled)),
+      program_(bundled_ ? std::make_shared<protocol::ParsedProgram>(bundle::outline_of(*bundled_))
+                        : parse(request_)) {}
 
 void ParsedSource::rethrow_naming_target(const CompileError& error) const {
   if (error.code() != ErrorCode::unsupported) throw error;
@@ -101,12 +106,36 @@ std::shared_ptr<const protocol::ParsedProgram> ParsedSource::parse(
 }
 
 SourceKernel ParsedSource::find_kernel(std::string_view name) const {
+  if (name.empty()) throw Error(ErrorCode::invalid_argument, "the kernel's name is empty");
+  if (bundled_) return find_bundled(name);
   if (const auto found = look_up(program_->kernels, name); found.size() == 1) {
     if (!found.front()->symbol.empty()) return {program_, *found.front()};
     // A kernel that needs a missing header is listed without a symbol, and the compiler says why.
     name = found.front()->name;
   }
-  if (name.empty()) throw Error(ErrorCode::invalid_argument, "the kernel's name is empty");
+  return instantiate(name);
+}
+
+SourceKernel ParsedSource::find_bundled(std::string_view name) const {
+  if (const bundle::KernelForms* kernel = bundle::find_kernel(*bundled_, name)) {
+    return {program_, kernel->signature, kernel};
+  }
+  const auto refusal = [&] {
+    return CompileError(ErrorCode::not_found, bundle::explain_missing_kernel(*bundled_, name), "");
+  };
+  if (request_.source.empty() || bundle::relies_on_bundles()) throw refusal();
+  SourceKernel kernel = instantiate(name);
+  // It must share the variables' buffer with kernels made for another GPU, or by another release.
+  const auto lie_alike = [](const protocol::Variable& one, const protocol::Variable& other) {
+    return one.name == other.name && one.offset == other.offset && one.type.size == other.type.size;
+  };
+  if (!std::ranges::equal(kernel.program->variables, program_->variables, lie_alike)) {
+    throw refusal();
+  }
+  return kernel;
+}
+
+SourceKernel ParsedSource::instantiate(std::string_view name) const {
   // The compiler knows C++'s rules, and says what is on offer if they find nothing.
   protocol::ParseRequest request = request_;
   request.instance = name;
@@ -123,14 +152,17 @@ SourceKernel ParsedSource::find_kernel(std::string_view name) const {
 std::vector<SourceKernel> ParsedSource::kernels() const {
   std::vector<SourceKernel> all;
   for (const auto& signature : program_->kernels) {
-    all.push_back(signature.symbol.empty() ? find_kernel(signature.name)
-                                           : SourceKernel{program_, signature});
+    all.push_back(signature.symbol.empty() || bundled_ ? find_kernel(signature.name)
+                                                       : SourceKernel{program_, signature});
   }
   return all;
 }
 
 protocol::KernelCode ParsedSource::build(const SourceKernel& kernel,
                                          std::optional<Dim3> block) const {
+  if (kernel.bundled != nullptr) {
+    return bundle::code_for(*kernel.bundled, request_.target.kind, block);
+  }
   protocol::BuildRequest request{.ir = kernel.program->ir,
                                  .symbol = kernel.signature.symbol,
                                  .fast_math = request_.fast_math,

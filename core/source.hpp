@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/bundle/contents.hpp"
 #include "core/compiler_protocol.hpp"
 
 namespace crosswarp::core {
@@ -17,17 +18,20 @@ namespace crosswarp::core {
 protocol::ParseRequest request_for_text(std::string_view text, const CompileOptions& options);
 protocol::ParseRequest request_for_file(const std::string& path, const CompileOptions& options);
 
-/// A kernel, with the IR that it is in.
+/// A kernel, with the IR that it is in, or else with the code that a bundle has of it.
 struct SourceKernel {
   std::shared_ptr<const protocol::ParsedProgram> program;
   protocol::KernelSignature signature;
+  const bundle::KernelForms* bundled = nullptr;  ///< The ParsedSource keeps it alive.
 };
 
 /// A source that has been parsed for one target.
 class ParsedSource {
  public:
-  /// `target_title` is named in the errors for what the target cannot do.
-  ParsedSource(protocol::ParseRequest request, std::string target_title);
+  /// `target_title` is named in the errors for what the target cannot do. With `bundled`, the
+  /// request, which may have no source, is compiled only for an instance that is not there.
+  ParsedSource(protocol::ParseRequest request, std::string target_title,
+               std::shared_ptr<const bundle::Module> bundled = nullptr);
 
   const protocol::ParseRequest& request() const { return request_; }
   const protocol::ParsedProgram& program() const { return *program_; }
@@ -41,10 +45,13 @@ class ParsedSource {
 
  private:
   std::shared_ptr<const protocol::ParsedProgram> parse(const protocol::ParseRequest& request) const;
+  SourceKernel instantiate(std::string_view name) const;
+  SourceKernel find_bundled(std::string_view name) const;
   [[noreturn]] void rethrow_naming_target(const CompileError& error) const;
 
   protocol::ParseRequest request_;
   std::string target_title_;
+  std::shared_ptr<const bundle::Module> bundled_;
   std::shared_ptr<const protocol::ParsedProgram> program_;
 };
 

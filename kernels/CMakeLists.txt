@@ -1,4 +1,5 @@
 target_sources(crosswarp_internal PRIVATE
+  bundled.cpp
   expression/evaluate.cpp
   expression/formula.cpp
   expression/node.cpp

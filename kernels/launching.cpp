@@ -8,7 +8,7 @@
 #include <string>
 
 #include "core/library_support.hpp"
-#include "kernels/sources.hpp"
+#include "kernels/bundled.hpp"
 
 namespace crosswarp::kernels {
 namespace {
@@ -28,8 +28,8 @@ std::string words_type(std::size_t size, std::size_t alignment) {
 const Kernel& embedded_kernel(const Device& device, std::string_view family, std::string_view name,
                               std::string_view arguments) {
   const std::string instance = fmt::format("{}<{}>", name, arguments);
-  return core::library_kernel(
-      device, instance, [&] { return embedded_program(device, family, name).kernel(instance); });
+  return core::library_kernel(device, instance,
+                              [&] { return make_instance(device, family, name, instance); });
 }
 
 void launch_tiles(const Queue& queue, const Kernel& kernel, std::size_t tiles, Dim3 block,

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/bundled.hpp"
 #include "kernels/device_class.hpp"
 #include "kernels/tunable.hpp"
 
@@ -35,12 +36,27 @@ const auto& row_for(const Device& device, std::string_view problem, const Table&
   const auto* const tuned = tuned_row(device, problem, table, [&](const auto& row) {
     return suits(row, device, own) ? row.name() : std::string();
   });
-  if (tuned != nullptr) return *tuned;
+  if (tuned != nullptr && !only_bundled()) return *tuned;
   const auto first_of = [&](DeviceClass wanted) {
     return std::ranges::find_if(table, [&](const auto& row) { return suits(row, device, wanted); });
   };
   const auto found = first_of(own);
   return found != table.end() ? *found : *first_of(DeviceClass::scalar_cpu);
+}
+
+/// The rows that are the default on some device, which are those that a bundle holds. `needs` tells
+/// how much a row asks of a device in `suits`.
+template <typename Table, typename Row = typename Table::value_type>
+std::vector<Row> default_rows(const Table& table,
+                              std::size_t (*needs)(const typename Table::value_type&) = nullptr) {
+  std::vector<Row> rows;
+  for (const Row& row : table) {
+    const auto comes_first = [&](const Row& earlier) {
+      return earlier.device == row.device && (needs == nullptr || needs(earlier) <= needs(row));
+    };
+    if (std::ranges::none_of(rows, comes_first)) rows.push_back(row);
+  }
+  return rows;
 }
 
 /// The rows that suit the device, for the tuner. `make_trial` gives a Trial whose `run` takes the

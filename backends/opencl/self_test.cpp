@@ -3,6 +3,8 @@
 
 #include <array>
 
+#include "core/bundle/registry.hpp"
+#include "core/bundle/writer.hpp"
 #include "core/cache.hpp"
 #include "core/compiler_client.hpp"
 #include "embedded/opencl_sources.hpp"
@@ -13,6 +15,7 @@ namespace {
 constexpr std::string_view cache_kind = "selftest";
 
 /// Rows shorter than a warp, and both halves of a 64-lane wave with half a warp left over.
+/// Bundles hold the test compiled, so this and its two parameters are part of their ABI.
 constexpr Dim3 block{16, 5};
 
 protocol::KernelCode compile(const protocol::Target& target) {
@@ -51,12 +54,20 @@ bool run(Device& device, const protocol::KernelCode& code) {
 }  // namespace
 
 bool passes_self_test(Device& device, const protocol::Target& target, const std::string& identity) {
-  const protocol::KernelCode code = compile(target);
-  const std::string key = identity + code.code;
+  std::optional<protocol::KernelCode> code = core::bundle::bundled_self_test(target);
+  // A bundle that has no test of a flavour has no code of it either.
+  if (!code && core::bundle::relies_on_bundles()) return false;
+  if (!code) code = compile(target);
+  const std::string key = identity + code->code;
   if (const auto verdict = core::cache_load(cache_kind, key)) return *verdict == "passed";
-  const bool passed = run(device, code);
+  const bool passed = run(device, *code);
   core::cache_store(cache_kind, key, passed ? "passed" : "failed");
   return passed;
 }
 
 }  // namespace crosswarp::backend::opencl
+
+crosswarp::protocol::KernelCode crosswarp::core::bundle::compile_self_test(
+    const protocol::Target& target) {
+  return backend::opencl::compile(target);
+}

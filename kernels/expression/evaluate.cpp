@@ -65,7 +65,7 @@ void run_assignment(const Queue& queue, const core::ExpressionNode& to,
   const bool streams = !in_place && streamed != 0 && out.size() >= streamed;
   const Kernel& kernel = formula.kernel(
       device, "assign_formula",
-      fmt::format("{}, {}, {}", device_type(to.type), streams, walk.round()), walk.tuning.threads);
+      fmt::format("{}, {}, {}", spelled_type(to.type), streams, walk.round()), walk.tuning.threads);
   std::vector<Argument> arguments{count, walk.chunk, pointer_to(out)};
   formula.bind(queue, arguments);
   if (to.array) to.array->acquire(queue, core::Intent::overwrite);

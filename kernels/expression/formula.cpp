@@ -7,6 +7,7 @@
 #include <iterator>
 
 #include "core/library_support.hpp"
+#include "kernels/bundled.hpp"
 #include "kernels/launching.hpp"
 #include "kernels/operands.hpp"
 #include "kernels/sources.hpp"
@@ -29,7 +30,7 @@ bool same_elements(const ExpressionNode& first, const ExpressionNode& second) {
 
 }  // namespace
 
-std::string_view device_type(Scalar scalar) {
+std::string_view spelled_type(Scalar scalar) {
   switch (scalar) {
     case Scalar::i8: return "signed char";
     case Scalar::i64: return "long long";
@@ -61,7 +62,7 @@ std::size_t Formula::visit(const ExpressionNode& node) {
     arguments.append(arguments.empty() ? "v" : ", v").append(std::to_string(variable));
   }
   fmt::format_to(std::back_inserter(statements_), "  const {} v{} = {}({});\n",
-                 device_type(node.type), next_variable_, node.function, arguments);
+                 spelled_type(node.type), next_variable_, node.function, arguments);
   return variables_[&node] = next_variable_++;
 }
 
@@ -79,7 +80,7 @@ std::size_t Formula::add_operand(const ExpressionNode& node) {
                             "as two; assign a part of it first",
                             most_operand_bytes / 8));
   }
-  const std::string_view type = device_type(node.type);
+  const std::string_view type = spelled_type(node.type);
   fmt::format_to(std::back_inserter(parameters_), "{}{} v{}", operands_.empty() ? "" : ", ", type,
                  next_variable_);
   operand_types_.append(", ").append(type).append(added.is_number() ? "" : " const*");
@@ -128,21 +129,27 @@ const Kernel& Formula::kernel(const Device& device, std::string_view name,
                               std::string_view arguments, Dim3 block) const {
   const std::string instance = fmt::format("{}<{}{}>", name, arguments, operand_types_);
   const std::string function =
-      fmt::format("{} formula({}) {{\n{}}}\n", device_type(type_), parameters_, statements_);
+      fmt::format("{} formula({}) {{\n{}}}\n", spelled_type(type_), parameters_, statements_);
   return prepared_kernel(device, "expression", name, instance, types_, function, block);
+}
+
+std::map<std::string, std::string> headers_for(ScalarSet types, const std::string& formula) {
+  // These two headers take longer to parse than all the rest.
+  std::string includes;
+  if (types.has(Scalar::f16)) includes += "#include <cuda_fp16.h>\n";
+  if (types.has(Scalar::bf16)) includes += "#include <cuda_bf16.h>\n";
+  return {{"narrow_types", includes}, {"formula", formula}};
 }
 
 const Kernel& prepared_kernel(const Device& device, std::string_view family, std::string_view name,
                               const std::string& instance, ScalarSet types,
                               const std::string& formula, Dim3 block) {
   return core::library_kernel(device, instance + formula, [&] {
-    // These two headers take longer to parse than all the rest.
-    std::string includes;
-    if (types.has(Scalar::f16)) includes += "#include <cuda_fp16.h>\n";
-    if (types.has(Scalar::bf16)) includes += "#include <cuda_bf16.h>\n";
+    // A formula is known only at run time, so no bundle has it.
     const Kernel kernel =
-        embedded_program(device, family, name, {{"narrow_types", includes}, {"formula", formula}})
-            .kernel(instance);
+        formula.empty()
+            ? make_instance(device, family, name, instance, headers_for(types, ""))
+            : embedded_program(device, family, name, headers_for(types, formula)).kernel(instance);
     kernel.prepare(block);
     return kernel;
   });

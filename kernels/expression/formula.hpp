@@ -4,6 +4,7 @@
 #include <crosswarp/queue.hpp>
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -14,7 +15,7 @@
 namespace crosswarp::kernels {
 
 /// "unsigned char", "long long", "half".
-std::string_view device_type(Scalar scalar);
+std::string_view spelled_type(Scalar scalar);
 
 class ScalarSet {
  public:
@@ -27,8 +28,11 @@ class ScalarSet {
   unsigned bits_ = 0;
 };
 
-/// An instance of the kernel in `family`/`name`.cu, whose header "narrow_types" declares those of
-/// `types`. It is compiled for `block` already, so that a launch cannot fail on that once an array
+/// The headers "formula", and "narrow_types", which declares those of `types`.
+std::map<std::string, std::string> headers_for(ScalarSet types, const std::string& formula);
+
+/// An instance of the kernel in `family`/`name`.cu, which includes those headers.
+/// It is compiled for `block` already, so that a launch cannot fail on that once an array
 /// has been given up for overwriting.
 const Kernel& prepared_kernel(const Device& device, std::string_view family, std::string_view name,
                               const std::string& instance, ScalarSet types,

@@ -57,7 +57,7 @@ AnyExpression::AnyExpression(Scalar type, std::string_view function,
 
 AnyExpression AnyExpression::converted(Scalar type) const {
   if (core::root_of(*this).type == type) return *this;
-  return {type, "convert<" + std::string(kernels::device_type(type)) + ">", {*this}};
+  return {type, "convert<" + std::string(kernels::spelled_type(type)) + ">", {*this}};
 }
 
 }  // namespace crosswarp::inline v0::detail

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/bundled.hpp"
 #include "kernels/gemm/shared_gemm.hpp"
 #include "kernels/launching.hpp"
 #include "kernels/tunable.hpp"
@@ -25,8 +26,16 @@ constexpr Problem problems[] = {{"gemm f32", Scalar::f32},
                                 {"gemm i8", Scalar::i8},
                                 {"gemm tf32", Scalar::f32, true}};
 
-/// A problem's rows for a device. Only that of TF32 may have none.
-std::vector<const GemmTiling*> rows_for(const Device& device, const Problem& problem) {
+/// A bundle has all of a row's instances for a type of input, or none.
+bool has_bundled_row(const Device& device, const GemmTiling& row, Scalar input) {
+  const std::string arguments = arguments_of(row, input, sum_of(input), false, false, false, false);
+  return is_bundled(device, fmt::format("{}<{}>", row.kernel, arguments));
+}
+
+/// A problem's rows for a device. Only that of TF32 may have none, unless they must be bundled for
+/// `bundled_input`.
+std::vector<const GemmTiling*> rows_for(const Device& device, const Problem& problem,
+                                        Scalar bundled_input = Scalar::none) {
   const DeviceClass device_class = class_of(device);
   std::vector<const GemmTiling*> rows;
   unsigned vector_bytes = 0;
@@ -37,6 +46,7 @@ std::vector<const GemmTiling*> rows_for(const Device& device, const Problem& pro
         (row.vector_bytes != 0 && row.vector_bytes != device.info().vector_bytes)) {
       continue;
     }
+    if (bundled_input != Scalar::none && !has_bundled_row(device, row, bundled_input)) continue;
     rows.push_back(&row);
     vector_bytes = std::max(vector_bytes, row.vector_bytes);
   }
@@ -122,9 +132,12 @@ GemmPlan choose_plan(const Device& device, const Product& product) {
   const Scalar scalar = product.input == Scalar::bf16 ? Scalar::f16 : product.input;
   const Problem* problem = std::ranges::find(problems, scalar, &Problem::scalar);
   const Problem* const tf32 = std::ranges::find(problems, true, &Problem::allow_tf32);
-  if (product.allow_tf32 && !rows_for(device, *tf32).empty()) problem = tf32;
+  const Scalar bundled_input = only_bundled() ? product.input : Scalar::none;
+  if (product.allow_tf32 && !rows_for(device, *tf32, bundled_input).empty()) problem = tf32;
 
-  const std::vector<const GemmTiling*> rows = rows_for(device, *problem);
+  std::vector<const GemmTiling*> rows = rows_for(device, *problem, bundled_input);
+  // The launch will say what is missing.
+  if (rows.empty()) rows = rows_for(device, *problem);
   const GemmTiling* const fastest = std::ranges::max(rows, {}, &GemmTiling::rate);
   const bool is_tuned = !core::tuned_choice(device, problem->name).empty();
   const std::size_t units = device.info().compute_units;

@@ -6,9 +6,12 @@
 #include <crosswarp/transpose.hpp>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "core/library_support.hpp"
+#include "kernels/bundled.hpp"
 #include "kernels/launching.hpp"
 
 namespace crosswarp::kernels {
@@ -39,22 +42,27 @@ void launch_product(const Queue& queue, const Product& product, const GemmTiling
                arguments);
 }
 
+constexpr std::size_t combine_tile_m = 2;
+constexpr std::size_t combine_tile_n = 32;
+
+std::string combine_arguments(Scalar input, Scalar output) {
+  return fmt::format("{}, {}, {}, {}", device_type(sum_of(input)), device_type(output),
+                     combine_tile_m, combine_tile_n);
+}
+
 /// Queues C = alpha * (the sum of the dense matrices in `parts`) + beta * C.
 void combine(const Queue& queue, const Product& product, const AnyBuffer& parts,
              std::size_t part_count) {
-  constexpr std::size_t tile_m = 2;
-  constexpr std::size_t tile_n = 32;
   const MatrixLayout& c = product.c.layout;
-  const Kernel& kernel =
-      embedded_kernel(queue.device(), "gemm", "gemm_combine",
-                      fmt::format("{}, {}, {}, {}", device_type(sum_of(product.input)),
-                                  device_type(product.output), tile_m, tile_n));
+  const Kernel& kernel = embedded_kernel(queue.device(), "gemm", "gemm_combine",
+                                         combine_arguments(product.input, product.output));
   // clang-format off
   Argument arguments[] = {
       0, c.rows, c.columns, product.alpha, Argument::buffer(parts), part_count, product.beta,
       Argument::buffer(product.c.bytes), row_stride(c), batch_stride(c)};
   // clang-format on
-  launch_tiles(queue, kernel, count_tiles(c, tile_m, tile_n), tile_m * tile_n, arguments);
+  launch_tiles(queue, kernel, count_tiles(c, combine_tile_m, combine_tile_n),
+               combine_tile_m * combine_tile_n, arguments);
 }
 
 /// Multiplies stretches of `depth` along k as a batch, into scratch memory, and adds the parts up.
@@ -126,7 +134,58 @@ bool prepare_operands(const Queue& queue, Product& product, const GemmTiling& ti
   return prepare(product.a, false) && prepare(product.b, true);
 }
 
+/// Of the rows for the same devices, a bundle takes the fastest, and for small products the last of
+/// those that any GPU can run. It takes none that rounds to TF32.
+std::vector<const GemmTiling*> rows_to_bundle(Scalar input) {
+  const auto devices_of = [](const GemmTiling* row) {
+    return std::tuple(row->device, row->vector_bytes, row->architecture);
+  };
+  std::vector<const GemmTiling*> rows;
+  for (const GemmTiling& row : gemm_tilings) {
+    if (row.serves(input) && !(input == Scalar::f32 && row.uses_matrix_units())) {
+      rows.push_back(&row);
+    }
+  }
+  std::vector<const GemmTiling*> chosen;
+  for (const GemmTiling* row : rows) {
+    std::vector<const GemmTiling*> alike = rows;
+    std::erase_if(alike, [&](const auto* other) { return devices_of(other) != devices_of(row); });
+    if (row == std::ranges::max(alike, {}, &GemmTiling::rate) ||
+        (row == alike.back() && row->architecture.empty())) {
+      chosen.push_back(row);
+    }
+  }
+  return chosen;
+}
+
+void add_row_instances(Instances& all, const GemmTiling& row, Scalar input, Scalar output) {
+  all.push_back({row.device, "gemm", "gemm_combine", combine_arguments(input, output),
+                 combine_tile_m * combine_tile_n});
+  Instance instance{row.device,
+                    "gemm",
+                    row.kernel,
+                    "",
+                    row.block,
+                    row.architecture,
+                    row.uses_matrix_units(),
+                    row.vector_bytes == 64};
+  for (unsigned flags = 0; flags < (row.alignment == 0 ? 4U : 16U); ++flags) {
+    const auto has = [&](unsigned bit) { return (flags >> bit & 1) != 0; };
+    instance.arguments = arguments_of(row, input, output, has(0), has(1), has(2), has(3));
+    all.push_back(instance);
+  }
+}
+
 }  // namespace
+
+void add_gemm_instances(Instances& all, Scalar input) {
+  for (const GemmTiling* row : rows_to_bundle(input)) {
+    add_row_instances(all, *row, input, sum_of(input));
+    if (size_of(input) == 2) add_row_instances(all, *row, input, input);
+  }
+  // For `repack`.
+  if (size_of(input) < 4) add_transpose_instances(all, input);
+}
 
 AnyMatrix transposed(AnyMatrix matrix) {
   std::swap(matrix.layout.rows, matrix.layout.columns);

@@ -19,7 +19,8 @@ namespace crosswarp::kernels {
 namespace {
 
 constexpr std::size_t most_bins = std::size_t{1} << 30;
-/// Four copies of more would not stay in the nearest cache of a CPU.
+constexpr std::size_t bin_copies = 4;
+/// So many copies of more would not stay in the nearest cache of a CPU.
 constexpr std::size_t most_copied_bins = 1024;
 /// A block counts in 32 bits.
 constexpr std::size_t longest_chunk = std::size_t{1} << 31;
@@ -32,6 +33,31 @@ struct FloatBins {
 struct IntegerBins {
   std::uint32_t first, span, skipped, whole, fraction_high, fraction_low;
 };
+
+std::size_t bin_load_width(const HistogramTuning& tuning, Scalar scalar) {
+  return std::max<std::size_t>(1, tuning.load_bytes / size_of(scalar));
+}
+
+/// `own_counts` says that a block counts in shared memory, where a CPU has `copies` of each bin.
+Instance counting_instance(const HistogramTuning& tuning, Scalar scalar, bool own_counts,
+                           std::size_t copies, std::size_t alignment) {
+  const bool is_float = scalar == Scalar::f32 || scalar == Scalar::f64;
+  const std::string types =
+      fmt::format("{}, {}", name_of(scalar),
+                  is_float ? fmt::format("FloatBins<{}>", name_of(scalar)) : "IntegerBins");
+  const bool is_cpu = tuning.device != DeviceClass::gpu;
+  if (is_cpu && own_counts) {
+    return {tuning.device, "histogram", "count_bins_staged",
+            fmt::format("{}, {}, {}, {}", types, copies, tuning.threads, tuning.loads),
+            tuning.threads};
+  }
+  const std::size_t width = bin_load_width(tuning, scalar);
+  return {
+      tuning.device, "histogram", "count_bins",
+      fmt::format("{}, {}, {}, {}, {}, {}", types, own_counts, tuning.threads,
+                  is_cpu ? 1 : tuning.loads, width, width > 1 && alignment >= tuning.load_bytes),
+      tuning.threads};
+}
 
 struct Histogram {
   const Queue& queue;
@@ -57,7 +83,7 @@ struct Histogram {
     if (!std::isfinite(high - low) || !std::isnormal(scale)) {
       refuse_range(fmt::format("cannot be cut into {} bins in {}", bins, name_of(scalar)));
     }
-    count(fmt::format("FloatBins<{}>", name_of(scalar)), FloatBins<T>{low, high, scale});
+    count(FloatBins<T>{low, high, scale});
   }
 
   void count_integers() const {
@@ -80,18 +106,17 @@ struct Histogram {
     const std::uint64_t upper = bins % width << 32;
     const std::uint64_t fraction = (upper / width << 32) + divide_up(upper % width << 32, width);
     const auto word = [](auto value) { return static_cast<std::uint32_t>(value); };
-    count("IntegerBins", IntegerBins{word(first), word(last - first), word(first - low),
-                                     word(bins / width), word(fraction >> 32), word(fraction)});
+    count(IntegerBins{word(first), word(last - first), word(first - low), word(bins / width),
+                      word(fraction >> 32), word(fraction)});
   }
 
-  void count(std::string_view bins_type, const Argument& arithmetic) const {
+  void count(const Argument& arithmetic) const {
     if (in.empty()) return queue.fill(counts, 0);
     const Device device = queue.device();
     const std::size_t length = in.size() / size_of(scalar);
-    const std::size_t width = std::max<std::size_t>(1, tuning.load_bytes / size_of(scalar));
-    const std::size_t round = tuning.threads * tuning.loads * width;
+    const std::size_t round = tuning.threads * tuning.loads * bin_load_width(tuning, scalar);
     const bool is_cpu = tuning.device != DeviceClass::gpu;
-    const std::size_t copies = bins <= most_copied_bins ? 4 : 1;
+    const std::size_t copies = bins <= most_copied_bins ? bin_copies : 1;
     const std::size_t own_bytes = (is_cpu ? (bins + 1) * copies : bins) * sizeof(std::uint32_t);
     // A CPU stages a round there too, and some drivers keep a little for themselves.
     const std::size_t other_bytes = 1024 + (is_cpu ? round * sizeof(std::uint32_t) : 0);
@@ -103,17 +128,10 @@ struct Histogram {
     const std::size_t wanted = std::min(std::max(share, own_counts ? 4 * bins : 0), longest_chunk);
     const std::size_t chunk = round * std::max(tuning.least_rounds, divide_up(wanted, round));
 
-    const std::string types = fmt::format("{}, {}", name_of(scalar), bins_type);
-    const bool aligned = width > 1 && core::alignment_of(in) >= tuning.load_bytes;
+    const Instance instance =
+        counting_instance(tuning, scalar, own_counts, copies, core::alignment_of(in));
     const Kernel& kernel =
-        is_cpu && own_counts
-            ? embedded_kernel(
-                  device, "histogram", "count_bins_staged",
-                  fmt::format("{}, {}, {}, {}", types, copies, tuning.threads, tuning.loads))
-            : embedded_kernel(
-                  device, "histogram", "count_bins",
-                  fmt::format("{}, {}, {}, {}, {}, {}", types, own_counts, tuning.threads,
-                              is_cpu ? 1 : tuning.loads, width, aligned));
+        embedded_kernel(device, instance.family, instance.name, instance.arguments);
     queue.fill(counts, 0);
     queue.launch(kernel,
                  {.grid = divide_up(length, chunk),
@@ -156,6 +174,16 @@ Trial histogram_trial(const Queue& queue) {
 }
 
 }  // namespace
+
+void add_histogram_instances(Instances& all, Scalar scalar) {
+  for (const HistogramTuning& row : default_rows(histogram_tunings)) {
+    for (const std::size_t alignment : {size_of(scalar), row.load_bytes}) {
+      all.push_back(counting_instance(row, scalar, false, 1, alignment));
+      all.push_back(counting_instance(row, scalar, true, 1, alignment));
+      all.push_back(counting_instance(row, scalar, true, bin_copies, alignment));
+    }
+  }
+}
 
 std::vector<Tunable> histogram_tunables(const Device& device) {
   return {tunable_rows(device, "histogram", histogram_tunings, histogram_trial)};

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "core/library_support.hpp"
+#include "kernels/bundled.hpp"
 #include "kernels/device_class.hpp"
 #include "kernels/expression/formula.hpp"
 #include "kernels/launching.hpp"
@@ -15,6 +16,33 @@
 
 namespace crosswarp::kernels {
 namespace {
+
+std::size_t draw_threads(DeviceClass device) { return device == DeviceClass::gpu ? 256 : 32; }
+std::size_t draw_rounds(std::size_t threads) { return threads == 256 ? 4 : 64; }
+
+std::string element_arguments(Scalar type, std::string_view distribution, std::size_t threads) {
+  return fmt::format("{}, {}, {}, {}", spelled_type(type), distribution, threads,
+                     draw_rounds(threads));
+}
+
+std::string row_arguments(Scalar type, std::size_t threads, std::size_t lanes) {
+  return fmt::format("{}, {}, {}, {}", spelled_type(type), type == Scalar::f64 ? "double" : "float",
+                     threads, lanes);
+}
+
+std::vector<std::string_view> distributions_of(Scalar type) {
+  switch (type) {
+    case Scalar::f64: return {"UniformReal<double>", "Gaussian<double>"};
+    case Scalar::f32:
+    case Scalar::f16:
+    case Scalar::bf16: return {"UniformReal<float>", "Gaussian<float>"};
+    case Scalar::i32:
+    case Scalar::u32: return {"UniformInteger", "Bits<unsigned>"};
+    case Scalar::i64:
+    case Scalar::u64: return {"UniformInteger", "Bits<Count>"};
+    default: return {"UniformInteger"};
+  }
+}
 
 /// One call's checks and its launch.
 class RandomFill {
@@ -27,7 +55,7 @@ class RandomFill {
         queue_(queue),
         to_(core::root_of(to)),
         seed_(seed),
-        threads_(std::min<std::size_t>(class_of(queue.device()) == DeviceClass::gpu ? 256 : 32,
+        threads_(std::min<std::size_t>(draw_threads(class_of(queue.device())),
                                        queue.device().limits().max_threads)) {
     checks.scalar(type);
     checks.buffer("the destination", to_.buffer);
@@ -38,10 +66,9 @@ class RandomFill {
   void draw_elements(std::string_view distribution, std::array<Parameter, 3> parameters) const {
     if (count == 0) return;
     constexpr std::size_t per_block = 16 / sizeof(Parameter);
-    const std::size_t rounds = threads_ == 256 ? 4 : 64;
+    const std::size_t rounds = draw_rounds(threads_);
     const Kernel& kernel =
-        prepared("draw_elements",
-                 fmt::format("{}, {}, {}, {}", device_type(type), distribution, threads_, rounds));
+        prepared("draw_elements", element_arguments(type, distribution, threads_));
     const Buffer<std::byte> out = acquire();
     const std::size_t skipped = seed_.offset % per_block;
     const std::size_t pack = per_block * size_of(type);
@@ -57,9 +84,7 @@ class RandomFill {
     if (count == 0) return;
     const bool has_warps = class_of(queue_.device()) != DeviceClass::scalar_cpu;
     const std::size_t lanes = has_warps && length >= 32 ? 32 : 1;
-    const Kernel& kernel = prepared(
-        "draw_rows", fmt::format("{}, {}, {}, {}", device_type(type),
-                                 type == Scalar::f64 ? "double" : "float", threads_, lanes));
+    const Kernel& kernel = prepared("draw_rows", row_arguments(type, threads_, lanes));
     const Buffer<std::byte> out = acquire();
     Argument arguments[] = {0, count / length, length, pointer_to(out), seed_};
     launch_tiles(queue_, kernel, divide_up(count / length, threads_ / lanes), threads_, arguments);
@@ -129,6 +154,24 @@ void draw_gaussian(const RandomFill& fill, double mean, double deviation) {
 }
 
 }  // namespace
+
+void add_random_instances(Instances& all, Scalar scalar) {
+  const std::vector<std::string_view> distributions = distributions_of(scalar);
+  for (const auto device : {DeviceClass::gpu, DeviceClass::vector_cpu, DeviceClass::scalar_cpu}) {
+    const std::size_t threads = draw_threads(device);
+    const auto add = [&](std::string_view name, const std::string& arguments) {
+      all.push_back({device, "random", name, arguments, threads});
+      all.back().headers = headers_for(ScalarSet(scalar), "");
+    };
+    for (const std::string_view distribution : distributions) {
+      add("draw_elements", element_arguments(scalar, distribution, threads));
+    }
+    if (distributions.front() == "UniformInteger") continue;
+    add("draw_rows", row_arguments(scalar, threads, 1));
+    if (device != DeviceClass::scalar_cpu) add("draw_rows", row_arguments(scalar, threads, 32));
+  }
+}
+
 }  // namespace crosswarp::kernels
 
 namespace crosswarp::inline v0 {

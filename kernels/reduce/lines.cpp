@@ -120,6 +120,44 @@ struct Blocking {
   std::size_t round = 0;  ///< Elements of each line.
 };
 
+/// The lines that a bundle's kernels are chosen for. They are not aligned, so those serve any.
+constexpr std::size_t long_line = (std::size_t{1} << 20) + 1;
+constexpr std::size_t short_line = 257;
+constexpr std::size_t longest_short_line = 4096;
+
+Blocking bundled_blocking(const LineTuning& tuning, std::size_t element_size, bool along,
+                          std::size_t length) {
+  const bool is_short = along && length <= longest_short_line;
+  const LineShape shape{.lines = long_line, .length = is_short ? short_line : long_line};
+  return {tuning, element_size, {.shape = shape, .along = along}};
+}
+
+std::string reducer_of(const ReduceOperation& operation, const ReduceElement& element,
+                       std::string_view term, bool scaled) {
+  return operation.term.empty()
+             ? fmt::format("LineSearch<{}, {}>", element.searched_as, operation.greatest)
+             : fmt::format("LineSum<{}, Term::{}, {}>", element.added_as, term, scaled);
+}
+
+/// As LineReduction::run launches them: in one pass, or in parts and then across the parts.
+void add_reducer_instances(Instances& all, const ReduceOperation& operation, Scalar scalar,
+                           bool scaled) {
+  for (const LineTuning& row : default_rows(line_tunings)) {
+    const auto add = [&](std::string_view term, bool is_scaled, bool along, std::size_t length) {
+      const Blocking blocking = bundled_blocking(row, size_of(scalar), along, length);
+      const std::string reducer = reducer_of(operation, element_for(scalar), term, is_scaled);
+      all.push_back({row.device, "reduce", blocking.name,
+                     fmt::format("{}, {}", reducer, blocking.arguments), blocking.threads});
+    };
+    for (const bool is_scaled : {false, scaled}) {
+      add(operation.term, is_scaled, true, short_line);
+      add(operation.term, is_scaled, true, long_line);
+      add(operation.term, is_scaled, false, long_line);
+    }
+    add("value", scaled, false, long_line);
+  }
+}
+
 /// One reduction of every line.
 class LineReduction {
  public:
@@ -139,7 +177,7 @@ class LineReduction {
   }
 
   void run(Lines input, const AnyBuffer& out) const {
-    const Blocking blocking(tuning_, size_, input);
+    const Blocking blocking = blocking_for(input);
     cut_into_parts(input, blocking);
     const LineShape& shape = input.shape;
     const bool gives_index = operation_.gives_index;
@@ -159,11 +197,15 @@ class LineReduction {
                       .in = queue_.scratch<std::byte>(results * size_),
                       .indices = queue_.scratch<std::int64_t>(gives_index ? results : 0)};
     pass(input, blocking, reducer(operation_.term, false), parts.in, parts.indices);
-    pass(parts, Blocking(tuning_, size_, parts), reducer("value", scaled_), values_out,
-         indices_out);
+    pass(parts, blocking_for(parts), reducer("value", scaled_), values_out, indices_out);
   }
 
  private:
+  Blocking blocking_for(const Lines& input) const {
+    return only_bundled() ? bundled_blocking(tuning_, size_, input.along, input.shape.length)
+                          : Blocking(tuning_, size_, input);
+  }
+
   void cut_into_parts(Lines& input, const Blocking& blocking) const {
     LineShape& shape = input.shape;
     if (shape.length == 0) return;
@@ -179,9 +221,7 @@ class LineReduction {
   }
 
   std::string reducer(std::string_view term, bool scaled) const {
-    return operation_.term.empty()
-               ? fmt::format("LineSearch<{}, {}>", element_.searched_as, operation_.greatest)
-               : fmt::format("LineSum<{}, Term::{}, {}>", element_.added_as, term, scaled);
+    return reducer_of(operation_, element_, term, scaled);
   }
 
   void pass(const Lines& input, const Blocking& blocking, std::string_view reducer,
@@ -292,6 +332,17 @@ void run_gemv(const Queue& queue, Scalar scalar, const AnyMatrix& a,
 }
 
 }  // namespace
+
+void add_line_instances(Instances& all, Scalar scalar) {
+  for (const Reduction reduction :
+       {Reduction::sum, Reduction::asum, Reduction::sumsq, Reduction::min, Reduction::max}) {
+    add_reducer_instances(all, operation_for(reduction), scalar, false);
+  }
+}
+
+void add_gemv_instances(Instances& all, Scalar scalar) {
+  add_reducer_instances(all, matrix_vector_product, scalar, true);
+}
 
 std::vector<Tunable> line_tunables(const Device& device) {
   return {tunable_rows(device, "rows", line_tunings, lines_trial<true, false>),

@@ -31,6 +31,31 @@ constexpr ReduceElement elements[] = {
     {Scalar::i64, "unsigned long long", "long long, false", 0x7fffffffffffffff, 0x8000000000000000},
 };
 
+std::size_t load_width(const ReduceTuning& tuning, const ReduceElement& element) {
+  return std::max<std::size_t>(1, tuning.load_bytes / size_of(element.scalar));
+}
+
+std::string sum_arguments(const ReduceElement& element, std::string_view term) {
+  return fmt::format("{}, Term::{}", element.added_as, term);
+}
+
+/// `what` is the arguments that say what a kernel computes.
+std::string pass_arguments(const ReduceTuning& tuning, const ReduceElement& element,
+                           std::string_view what, bool aligned) {
+  return fmt::format("{}, {}, {}, {}, {}", what, tuning.threads, tuning.loads,
+                     load_width(tuning, element), aligned);
+}
+
+void add_pass_instances(Instances& all, const ReduceElement& element, std::string_view name,
+                        std::string_view what) {
+  for (const ReduceTuning& row : default_rows(reduce_tunings)) {
+    for (const bool aligned : {false, load_width(row, element) > 1}) {
+      all.push_back(
+          {row.device, "reduce", name, pass_arguments(row, element, what, aligned), row.threads});
+    }
+  }
+}
+
 /// The passes of one reduction. A pass leaves a result for each chunk of its input.
 class Passes {
  public:
@@ -39,14 +64,13 @@ class Passes {
         tuning_(tuning),
         element_(element),
         size_(size_of(element.scalar)),
-        width_(std::max<std::size_t>(1, tuning.load_bytes / size_)) {}
+        width_(load_width(tuning, element)) {}
 
   void add_chunks(std::string_view term, const AnyBuffer& x, const AnyBuffer& y, std::size_t chunk,
                   const AnyBuffer& totals) const {
     const bool aligned = is_aligned(x) && (y.empty() || is_aligned(y));
-    queue_.launch(kernel("add_up", fmt::format("{}, Term::{}", element_.added_as, term), aligned),
-                  shape(x, chunk), count(x), chunk, pointer_to(x), pointer_to(y),
-                  pointer_to(totals));
+    queue_.launch(kernel("add_up", sum_arguments(element_, term), aligned), shape(x, chunk),
+                  count(x), chunk, pointer_to(x), pointer_to(y), pointer_to(totals));
   }
 
   void add_up(std::string_view term, const AnyBuffer& x, const AnyBuffer& y,
@@ -95,9 +119,8 @@ class Passes {
   }
 
   const Kernel& kernel(std::string_view name, std::string_view what, bool aligned) const {
-    return embedded_kernel(
-        queue_.device(), "reduce", name,
-        fmt::format("{}, {}, {}, {}, {}", what, tuning_.threads, tuning_.loads, width_, aligned));
+    return embedded_kernel(queue_.device(), "reduce", name,
+                           pass_arguments(tuning_, element_, what, aligned));
   }
 
   const Queue& queue_;
@@ -189,6 +212,21 @@ void add_up_chunks(const Queue& queue, Scalar scalar, const AnyBuffer& in, std::
                    const AnyBuffer& totals) {
   Passes(queue, tuning_for(queue.device()), element_for(scalar))
       .add_chunks("value", in, {}, chunk, totals);
+}
+
+void add_chunk_sum_instances(Instances& all, Scalar scalar) {
+  const ReduceElement& element = element_for(scalar);
+  add_pass_instances(all, element, "add_up", sum_arguments(element, "value"));
+}
+
+void add_reduce_instances(Instances& all, Scalar scalar) {
+  const ReduceElement& element = element_for(scalar);
+  for (const ReduceOperation& operation : operations) {
+    if (operation.term.empty()) continue;
+    add_pass_instances(all, element, "add_up", sum_arguments(element, operation.term));
+  }
+  add_pass_instances(all, element, "add_up", sum_arguments(element, dot_product.term));
+  add_pass_instances(all, element, "find_extreme", element.searched_as);
 }
 
 std::vector<Tunable> reduce_tunables(const Device& device) {

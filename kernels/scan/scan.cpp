@@ -54,15 +54,19 @@ struct Walk {
   std::string tile_arguments;  ///< Those of the template Tile.
 };
 
+std::string scan_arguments(const ScanTuning& tuning, const Walk& walk, bool inclusive,
+                           Scalar scalar) {
+  return fmt::format("{}, {}, {}, {}, {}", element_for(scalar).added_as, inclusive, walk.chained,
+                     tuning.resident, walk.tile_arguments);
+}
+
 void run_scan(const Queue& queue, const ScanTuning& tuning, bool inclusive, Scalar scalar,
               const Buffer<const std::byte>& in, const Buffer<std::byte>& out) {
   const std::size_t size = size_of(scalar);
   const std::size_t count = in.size() / size;
   const Walk walk(tuning, size, count, std::min(core::alignment_of(in), core::alignment_of(out)));
-  const Kernel& kernel =
-      embedded_kernel(queue.device(), "scan", "prefix_sums",
-                      fmt::format("{}, {}, {}, {}, {}", element_for(scalar).added_as, inclusive,
-                                  walk.chained, tuning.resident, walk.tile_arguments));
+  const Kernel& kernel = embedded_kernel(queue.device(), "scan", "prefix_sums",
+                                         scan_arguments(tuning, walk, inclusive, scalar));
   const auto shared = walk.make_shared(queue, size);
   if (!walk.chained && walk.blocks > 1) {
     add_up_chunks(queue, scalar, in.slice(0, (walk.blocks - 1) * walk.chunk * size), walk.chunk,
@@ -136,6 +140,22 @@ Trial select_trial(const Queue& queue) {
 }
 
 }  // namespace
+
+void add_scan_instances(Instances& all, Scalar scalar) {
+  const auto needs = [](const ScanTuning& row) -> std::size_t { return row.chained ? 1 : 0; };
+  for (const ScanTuning& row : default_rows(scan_tunings, needs)) {
+    for (const std::size_t count : {std::size_t{1}, std::size_t{1} << 30}) {
+      for (const std::size_t alignment : {size_of(scalar), std::size_t{256}}) {
+        const Walk walk(row, size_of(scalar), count, alignment);
+        for (const bool inclusive : {false, true}) {
+          all.push_back({row.device, "scan", "prefix_sums",
+                         scan_arguments(row, walk, inclusive, scalar), row.threads});
+        }
+      }
+    }
+  }
+  add_chunk_sum_instances(all, scalar);
+}
 
 std::vector<Tunable> scan_tunables(const Device& device) {
   return {tunable_rows(device, "scan", scan_tunings, scan_trial),

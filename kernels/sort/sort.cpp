@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -23,6 +24,48 @@ using detail::SortArray;
 
 constexpr std::size_t radix = 256;
 
+std::size_t items_for(const SortTuning& tuning, std::size_t pair_bytes) {
+  return tuning.items[std::bit_width(pair_bytes - 1) - 2];
+}
+
+/// The kernels of a pass: they count, place and scatter. `value_size` is zero for keys alone.
+std::array<Instance, 3> pass_instances(const SortTuning& tuning, Scalar key,
+                                       std::size_t key_alignment, std::size_t value_size,
+                                       std::size_t value_alignment) {
+  const std::size_t key_size = size_of(key);
+  const std::size_t items = items_for(tuning, key_size + value_size);
+  const std::string bits = fmt::format("{}, {}", key_size == 4 ? "unsigned" : "unsigned long long",
+                                       key == Scalar::f32 || key == Scalar::f64);
+
+  const std::size_t counted = tuning.threads * items / tuning.count_threads;
+  const bool wide = tuning.count_threads > 32 && key_alignment >= 16;
+  const std::size_t width = wide ? 16 / key_size : 1;
+  const std::size_t at_once = tuning.count_threads > 32 ? counted : 8;
+  const bool pairs = value_size != 0;
+  return {{{tuning.device, "sort", "count_digits",
+            fmt::format("{}, {}, {}, {}, {}", bits, tuning.count_threads, counted / at_once,
+                        at_once / width, width),
+            tuning.count_threads},
+           {tuning.device, "sort", "place_chunks", fmt::format("{}", tuning.count_threads),
+            tuning.count_threads},
+           {tuning.device, "sort", tuning.scatter,
+            fmt::format("{}, {}, {}, {}, {}, {}", bits,
+                        pairs ? words_type(value_size, value_alignment) : "char", pairs,
+                        tuning.threads, items, tuning.resident),
+            tuning.threads}}};
+}
+
+void add_sort_passes(Instances& all, Scalar key, std::size_t value_size,
+                     std::size_t value_alignment) {
+  const auto needs = [](const SortTuning& row) { return row.shared_bytes; };
+  for (const SortTuning& row : default_rows(sort_tunings, needs)) {
+    for (const std::size_t key_alignment : {size_of(key), std::size_t{16}}) {
+      const auto pass = pass_instances(row, key, key_alignment, value_size, value_alignment);
+      all.insert(all.end(), pass.begin(), pass.end());
+    }
+  }
+}
+
 /// One sort of at least one key. Making it compiles and allocates, and queues nothing.
 class RadixSort {
  public:
@@ -34,13 +77,12 @@ class RadixSort {
         values_(values),
         is_signed_(key == Scalar::i32 || key == Scalar::i64),
         count_(keys.in.size() / keys.element_size) {
-    const std::size_t bytes = keys.element_size + values.element_size;
-    const std::size_t items = tuning.items[std::bit_width(bytes - 1) - 2];
-    const std::size_t tile = tuning.threads * items;
+    const std::size_t tile =
+        tuning.threads * items_for(tuning, keys.element_size + values.element_size);
     tiles_ = divide_up(count_, tile);
     chunk_bits_ = std::bit_width(divide_up(tiles_, tuning.most_chunks) - 1);
     chunks_ = divide_up(tiles_, std::size_t{1} << chunk_bits_);
-    compile(key, items);
+    compile(key);
     spare_keys_ = queue.scratch<std::byte>(keys.in.size());
     spare_values_ = queue.scratch<std::byte>(values.in.size());
     in_chunks_ = queue.scratch<std::uint32_t>(tiles_ * radix);
@@ -68,32 +110,19 @@ class RadixSort {
     AnyBuffer values;
   };
 
-  void compile(Scalar key, std::size_t items) {
-    const auto kernel = [&](std::string_view name, const std::string& arguments) {
-      return embedded_kernel(queue_.device(), "sort", name, arguments);
+  void compile(Scalar key) {
+    const auto kernel = [&](const Instance& instance) {
+      return embedded_kernel(queue_.device(), instance.family, instance.name, instance.arguments);
     };
     const auto alignment = [](const SortArray& array) {
       return std::min(core::alignment_of(array.in), core::alignment_of(array.out));
     };
-    const std::string bits =
-        fmt::format("{}, {}", keys_.element_size == 4 ? "unsigned" : "unsigned long long",
-                    key == Scalar::f32 || key == Scalar::f64);
-
-    const std::size_t counted = tuning_.threads * items / tuning_.count_threads;
-    const bool wide = tuning_.count_threads > 32 && alignment(keys_) >= 16;
-    const std::size_t width = wide ? 16 / keys_.element_size : 1;
-    const std::size_t at_once = tuning_.count_threads > 32 ? counted : 8;
-    count_digits_ =
-        kernel("count_digits", fmt::format("{}, {}, {}, {}, {}", bits, tuning_.count_threads,
-                                           counted / at_once, at_once / width, width));
-    place_chunks_ = kernel("place_chunks", fmt::format("{}", tuning_.count_threads));
-
     const bool pairs = values_.element_size != 0;
-    scatter_ =
-        kernel(tuning_.scatter,
-               fmt::format("{}, {}, {}, {}, {}, {}", bits,
-                           pairs ? words_type(values_.element_size, alignment(values_)) : "char",
-                           pairs, tuning_.threads, items, tuning_.resident));
+    const auto [count, place, scatter] = pass_instances(
+        tuning_, key, alignment(keys_), values_.element_size, pairs ? alignment(values_) : 0);
+    count_digits_ = kernel(count);
+    place_chunks_ = kernel(place);
+    scatter_ = kernel(scatter);
   }
 
   void pass(unsigned shift, unsigned flip, const Arrays& from, const Arrays& to) const {
@@ -156,6 +185,12 @@ Trial sort_trial(const Queue& queue) {
 }
 
 }  // namespace
+
+void add_sort_instances(Instances& all, Scalar key) { add_sort_passes(all, key, 0, 0); }
+
+void add_sort_pairs_instances(Instances& all, Scalar key) {
+  for (const std::size_t size : {1, 2, 4, 8}) add_sort_passes(all, key, size, size);
+}
 
 std::vector<Tunable> sort_tunables(const Device& device) {
   return {tunable_rows(device, "sort", sort_tunings, sort_trial)};

@@ -26,6 +26,15 @@ std::pair<std::size_t, std::size_t> tile_for(std::size_t edge, std::size_t rows,
   return rows < columns ? std::pair(across, along) : std::pair(along, across);
 }
 
+std::size_t edge_for(const TransposeTuning& tuning, std::size_t element_size) {
+  return element_size <= 4 ? tuning.tile : tuning.wide_tile;
+}
+
+std::string move_arguments(std::string_view words, bool flip, std::size_t height, std::size_t width,
+                           std::size_t threads) {
+  return fmt::format("{}, {}, {}, {}, {}", words, flip, height, width, threads);
+}
+
 void run_transpose(const Queue& queue, const TransposeTuning& tuning, const AnyMatrix& in,
                    const AnyMatrix& out) {
   const OperandChecks checks("transpose", queue.device());
@@ -41,17 +50,17 @@ void run_transpose(const Queue& queue, const TransposeTuning& tuning, const AnyM
   const bool flip = in.layout.transposed == out.layout.transposed;
   const std::size_t rows = stored_rows(in.layout);
   const std::size_t columns = stored_columns(in.layout);
+  const std::size_t edge = edge_for(tuning, in.element_size);
   const auto [height, width] =
-      tile_for(in.element_size <= 4 ? tuning.tile : tuning.wide_tile, rows, columns);
+      only_bundled() ? std::pair(edge, edge) : tile_for(edge, rows, columns);
   // A vector's lanes would be spread over too many of a thin strip's rows.
   const bool is_thin = std::min(height, width) < 16;
   const std::size_t threads = is_thin && tuning.device != DeviceClass::gpu ? 1 : tuning.threads;
   const std::size_t alignment =
       std::min(core::alignment_of(in.bytes), core::alignment_of(out.bytes));
-  const Kernel& kernel =
-      embedded_kernel(queue.device(), "transpose", "move_tiles",
-                      fmt::format("{}, {}, {}, {}, {}", words_type(in.element_size, alignment),
-                                  flip, height, width, threads));
+  const Kernel& kernel = embedded_kernel(
+      queue.device(), "transpose", "move_tiles",
+      move_arguments(words_type(in.element_size, alignment), flip, height, width, threads));
   // clang-format off
   Argument arguments[] = {
       0, rows, columns,
@@ -73,6 +82,18 @@ Trial transpose_trial(const Queue& queue) {
 }
 
 }  // namespace
+
+void add_transpose_instances(Instances& all, Scalar scalar) {
+  const std::size_t size = size_of(scalar);
+  for (const TransposeTuning& row : default_rows(transpose_tunings)) {
+    const std::size_t edge = edge_for(row, size);
+    for (const bool flip : {false, true}) {
+      all.push_back({row.device, "transpose", "move_tiles",
+                     move_arguments(words_type(size, size), flip, edge, edge, row.threads),
+                     row.threads});
+    }
+  }
+}
 
 std::vector<Tunable> transpose_tunables(const Device& device) {
   return {tunable_rows(device, "transpose", transpose_tunings, transpose_trial)};

@@ -1,7 +1,6 @@
 // The OpenCL target, from top to bottom. docs/architecture.md describes what it writes.
 #include <llvm/IR/Function.h>
 
-#include "compiler/failure.hpp"
 #include "compiler/passes/link_math.hpp"
 #include "compiler/passes/run_passes.hpp"
 #include "compiler/targets/opencl/flavour.hpp"
@@ -18,7 +17,6 @@ namespace crosswarp::compiler {
 
 protocol::KernelCode build_for_opencl(const PortableKernel& kernel,
                                       const protocol::BuildRequest& request) {
-  if (!request.block) internal_error("the OpenCL target needs a block shape");
   llvm::Function& function = kernel.function;
   const protocol::Target& target = request.target;
 
@@ -26,7 +24,7 @@ protocol::KernelCode build_for_opencl(const PortableKernel& kernel,
   opencl::legalise(function, target);
   if (!opencl::is_gpu(target.flavour)) opencl::own_counters(function);
   const opencl::ChosenForm chosen = opencl::apply_form(function, target.flavour);
-  const opencl::KernelPlan plan{target.flavour, chosen.form, *request.block};
+  const opencl::KernelPlan plan{target.flavour, chosen.form, request.block};
   opencl::lower_primitives(function, plan);
   opencl::lower_atomics(function, target);
   run_passes(*function.getParent(), "function(dce)");

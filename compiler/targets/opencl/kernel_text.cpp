@@ -34,7 +34,8 @@ constexpr Extension extensions[] = {
 };
 
 std::string shape_of(const KernelPlan& plan) {
-  const auto& [x, y, z] = plan.block;
+  if (!plan.block) return "CW_BLOCK_X x CW_BLOCK_Y x CW_BLOCK_Z";
+  const auto& [x, y, z] = *plan.block;
   return std::to_string(x) + " x " + std::to_string(y) + " x " + std::to_string(z);
 }
 
@@ -183,7 +184,11 @@ class KernelWriter {
     if (data.isDeclaration()) {
       add_dynamic_shared(name, alignment);
     } else {
-      prologue_.push_back("local " + c_bytes(name, size, alignment));
+      const llvm::Attribute lane_bytes = data.getAttribute(lane_bytes_attribute);
+      prologue_.push_back(lane_bytes.isValid()
+                              ? "local uchar " + name + "[" + lane_bytes.getValueAsString().str() +
+                                    " * cw_block_lanes + 4] __attribute__((aligned(8)))"
+                              : "local " + c_bytes(name, size, alignment));
       if (!is_gpu(plan_.flavour)) prologue_.push_back("cw_let_escape(" + name + ")");
       code_.static_shared_bytes =
           llvm::alignTo(code_.static_shared_bytes, alignment) + llvm::alignTo(size, 4);
@@ -194,9 +199,10 @@ class KernelWriter {
     const bool needs_sub_groups = plan_.flavour == protocol::OpenclFlavour::sub_groups &&
                                   (body.contains("cw_shuffle") || body.contains("cw_ballot") ||
                                    body.contains("cw_warp_sync"));
-    return "kernel __attribute__((reqd_work_group_size(" + std::to_string(plan_.threads()) +
-           ", 1, 1)))" + (needs_sub_groups ? " cw_warp_sized_sub_groups" : "") + "\nvoid " +
-           code_.entry + parameter_list(parameters_) + " {\n" + indented(prologue_);
+    const std::string threads = plan_.block ? std::to_string(plan_.threads()) : "cw_block_threads";
+    return "kernel __attribute__((reqd_work_group_size(" + threads + ", 1, 1)))" +
+           (needs_sub_groups ? " cw_warp_sized_sub_groups" : "") + "\nvoid " + code_.entry +
+           parameter_list(parameters_) + " {\n" + indented(prologue_);
   }
 
   std::string direct(const Body& body) const {
@@ -208,6 +214,7 @@ class KernelWriter {
   std::string stepped(const Body& body) {
     code_.static_shared_bytes += request_bytes * plan_.lanes() + totals_bytes;
     const std::string fields = indented(body.arrays) + indented(body.variables);
+    const std::string lanes = plan_.block ? std::to_string(plan_.lanes()) : "cw_block_lanes";
     const std::string state = code_.entry + "_state";
     const std::string step = code_.entry + "_step";
     step_parameters_.insert(step_parameters_.begin(), {"cw_thread* thread", state + "* state"});
@@ -216,9 +223,8 @@ class KernelWriter {
     return "typedef struct {\n" + (fields.empty() ? "  uchar nothing;\n" : fields) + "} " + state +
            ";\n\n__attribute__((noinline)) void " + step + parameter_list(step_parameters_) +
            " {\n" + body.text + "}\n\n" + kernel_head("") +
-           indented({"local cw_request requests[" + std::to_string(plan_.lanes()) + "]",
-                     "local uint totals[2]", state + " state", "cw_thread thread",
-                     "cw_start(&thread, totals)"}) +
+           indented({"local cw_request requests[" + lanes + "]", "local uint totals[2]",
+                     state + " state", "cw_thread thread", "cw_start(&thread, totals)"}) +
            "  do {\n    if (thread.is_running) " + step + "(" + llvm::join(step_arguments_, ", ") +
            ");\n  } while (cw_schedule(&thread, requests, totals));\n}\n";
   }

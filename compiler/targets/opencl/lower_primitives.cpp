@@ -60,13 +60,24 @@ class PrimitiveLowering {
   }
 
   Value* thread_index(unsigned axis) {
-    if (plan_.block.at(axis) == 1) return builder_.getInt32(0);
+    if (!plan_.block) {
+      return call_c(builder_, builder_.getInt32Ty(),
+                    "cw_thread_" + llvm::Twine("xyz"[axis]) + "($0)", flat_index(), Purity::pure);
+    }
+    const auto& block = *plan_.block;
+    if (block.at(axis) == 1) return builder_.getInt32(0);
     std::uint32_t stride = 1;
-    for (unsigned inner = 0; inner < axis; ++inner) stride *= plan_.block.at(inner);
+    for (unsigned inner = 0; inner < axis; ++inner) stride *= block.at(inner);
     Value* index = flat_index();
     if (stride > 1) index = builder_.CreateUDiv(index, builder_.getInt32(stride));
-    if (stride * plan_.block.at(axis) == plan_.threads()) return index;
-    return builder_.CreateURem(index, builder_.getInt32(plan_.block.at(axis)));
+    if (stride * block.at(axis) == plan_.threads()) return index;
+    return builder_.CreateURem(index, builder_.getInt32(block.at(axis)));
+  }
+
+  Value* block_size(unsigned axis) {
+    if (plan_.block) return builder_.getInt32(plan_.block->at(axis));
+    return call_c(builder_, builder_.getInt32Ty(), "CW_BLOCK_" + llvm::Twine("XYZ"[axis]), {},
+                  Purity::pure);
   }
 
   /// Shared memory for one word of the block's and `bytes` of each lane's.
@@ -77,6 +88,7 @@ class PrimitiveLowering {
         module_, type, false, llvm::GlobalValue::InternalLinkage, llvm::UndefValue::get(type), name,
         nullptr, llvm::GlobalValue::NotThreadLocal, shared_space);
     memory->setAlignment(llvm::Align(8));
+    if (!plan_.block) memory->addAttribute(lane_bytes_attribute, std::to_string(bytes));
     return memory;
   }
 
@@ -118,7 +130,7 @@ class PrimitiveLowering {
     switch (primitive) {
       case Primitive::thread_index: return thread_index(axis_of(call));
       case Primitive::block_index: return position("get_group_id", "block", axis_of(call));
-      case Primitive::block_size: return builder_.getInt32(plan_.block.at(axis_of(call)));
+      case Primitive::block_size: return block_size(axis_of(call));
       case Primitive::grid_size: return position("get_num_groups", "grid", axis_of(call));
       case Primitive::lane_index: return builder_.CreateAnd(flat_index(), warp_size - 1);
       case Primitive::clock: return call_c(builder_, call.getType(), "cw_clock()");

@@ -1,5 +1,15 @@
 // What all threads of a block do together. support_code.hpp says how these files are read.
 
+#define cw_block_threads (CW_BLOCK_X * CW_BLOCK_Y * CW_BLOCK_Z)
+
+#define cw_block_lanes ((cw_block_threads + 31) / 32 * 32)
+
+#define cw_thread_x(index) (CW_BLOCK_X == cw_block_threads ? (index) : (index) % CW_BLOCK_X)
+
+#define cw_thread_y(index) (CW_BLOCK_Y == 1 ? 0u : (index) / CW_BLOCK_X % CW_BLOCK_Y)
+
+#define cw_thread_z(index) (CW_BLOCK_Z == 1 ? 0u : (index) / (CW_BLOCK_X * CW_BLOCK_Y))
+
 // Eight votes, of one byte each.
 typedef ulong __attribute__((may_alias)) cw_votes;
 
