@@ -4,6 +4,7 @@ target_sources(crosswarp_internal PRIVATE
   device.cpp
   driver.cpp
   memory.cpp
+  pocl_folder.cpp
   program.cpp
   queue.cpp
   self_test.cpp)

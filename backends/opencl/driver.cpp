@@ -8,6 +8,7 @@
 
 #include <atomic>
 
+#include "backends/opencl/pocl_folder.hpp"
 #include "core/shared_library.hpp"
 
 namespace crosswarp::backend::opencl {
@@ -89,6 +90,8 @@ Driver::Driver() {
   CROSSWARP_OPENCL_SVM_FUNCTIONS(CROSSWARP_BIND_OPTIONAL)
 #undef CROSSWARP_BIND
 #undef CROSSWARP_BIND_OPTIONAL
+  // The loader starts the drivers at its first call.
+  give_pocl_a_folder();
 }
 
 void take_turns_from_now_on() { takes_turns = true; }

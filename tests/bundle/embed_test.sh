@@ -8,9 +8,10 @@ cmake=$1
 cli=$5
 here=$(cd "$(dirname "$0")" && pwd)
 folder=$(mktemp -d "${TMPDIR:-/tmp}/crosswarp embed XXXXXX")
-trap 'rm -rf "$folder"' EXIT
+temporary=$(mktemp -d)
+trap 'rm -rf "$folder" "$temporary"' EXIT
 cd "$folder"
-export CROSSWARP_CACHE_DIR=$folder/cache
+export CROSSWARP_CACHE_DIR=$folder/cache POCL_CACHE_DIR=$temporary/pocl
 
 fail() {
   cat log
@@ -20,9 +21,11 @@ fail() {
 
 build() { "$cmake" --build build >log 2>&1; }
 
+# Not even root can write to this home.
 expect_output() {
   local output
-  output=$(CROSSWARP_CC=/nonexistent CROSSWARP_CACHE_DIR='' HOME=/nonexistent build/application)
+  output=$(env -u CROSSWARP_CACHE_DIR -u XDG_CACHE_HOME -u POCL_CACHE_DIR HOME=/proc \
+    TMPDIR="$temporary" CROSSWARP_CC=/nonexistent CROSSWARP_DEVICE="${2:-cpu}" build/application)
   [[ $output == "$1" ]] || fail "the application printed $output, not $1"
 }
 
@@ -46,6 +49,12 @@ echo 'constexpr int thousands = 7;' >"$header"
 build || fail "it did not build with the mended header"
 rm -r source
 expect_output 7142
+"$cli" devices >log
+if grep -q '^opencl:' log; then
+  expect_output 7142 opencl
+else
+  echo "skipped: the run on OpenCL, which has no device"
+fi
 
 # The command alone.
 cp "$here/stored.cu" .
