@@ -43,9 +43,8 @@ configure_file(${CMAKE_CURRENT_LIST_DIR}/crosswarp-config.cmake.in
   ${staged}/crosswarp-config.cmake @ONLY)
 write_basic_package_version_file(${staged}/crosswarp-config-version.cmake
   COMPATIBILITY SameMajorVersion)
-file(GLOB embed_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/crosswarp_embed*)
 install(FILES ${staged}/crosswarp-config.cmake ${staged}/crosswarp-config-version.cmake
-  ${embed_files} DESTINATION ${package_folder} COMPONENT crosswarp_development)
+  cmake/crosswarp_embed.cmake DESTINATION ${package_folder} COMPONENT crosswarp_development)
 
 # pkg-config's files name every folder by the way there from their own.
 function(crosswarp_install_pkg_config name)
@@ -58,6 +57,9 @@ function(crosswarp_install_pkg_config name)
   install(FILES ${staged}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
     COMPONENT crosswarp_development)
 endfunction()
+if(NOT CROSSWARP_ZSTD MATCHES "\\.a$")
+  set(shared_zstd " -lzstd")
+endif()
 crosswarp_install_pkg_config(crosswarp)
 
 if(TARGET crosswarp_mpi)

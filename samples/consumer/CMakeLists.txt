@@ -24,3 +24,8 @@ target_link_libraries(matrix PRIVATE crosswarp::crosswarp)
 
 add_executable(reduction reduction.cpp)
 target_link_libraries(reduction PRIVATE crosswarp::crosswarp)
+
+add_executable(embedded embedded.cpp)
+target_link_libraries(embedded PRIVATE crosswarp::crosswarp)
+# Without `LIBRARY none`, gemm and the reductions would be embedded too.
+crosswarp_embed(embedded square.cu INSTANCES "square<int>" LIBRARY none)

@@ -7,6 +7,9 @@ get_directory_property(cache_before CACHE_VARIABLES)
 add_subdirectory(${SOURCE} crosswarp)
 add_executable(application ${SOURCE}/samples/consumer/matrix.cpp)
 target_link_libraries(application PRIVATE crosswarp::crosswarp)
+add_executable(embedded EXCLUDE_FROM_ALL ${SOURCE}/samples/consumer/embedded.cpp)
+target_link_libraries(embedded PRIVATE crosswarp::crosswarp)
+crosswarp_embed(embedded ${SOURCE}/samples/consumer/square.cu)
 
 # Beside Crosswarp's own entries, find_package notes what it has found.
 get_directory_property(added CACHE_VARIABLES)
