@@ -47,6 +47,8 @@ function(crosswarp_static_library target name code)
     BYPRODUCTS ${object}.all
     COMMENT "Linking lib${name}.a's one object"
     VERBATIM)
+  # To find a program's file for a custom command, CMake also reads these sources with no CONFIG.
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}.o PROPERTIES GENERATED ON)
   add_library(${target} STATIC ${object})
   target_link_options(${target} INTERFACE LINKER:-z,nodelete)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE CXX
