@@ -35,8 +35,8 @@ CROSSWARP_FIELDS(ParseRequest, source, name, dialect, defines, include_dirs, hea
 CROSSWARP_FIELDS(ParsedProgram, ir, kernels, kernel_templates, variables, dependencies,
                  standalone_source, warnings)
 CROSSWARP_FIELDS(BuildRequest, ir, symbol, block, fast_math, debug, target)
-CROSSWARP_FIELDS(CheckedSite, place, kind, reads, writes, is_atomic, bytes, alignment, needed_bytes,
-                 later_runs)
+CROSSWARP_FIELDS(CheckedSite, place, kind, reads, writes, is_atomic, counts_on_lock_step, bytes,
+                 alignment, parts, touched_parts, needed_parts, later_runs)
 CROSSWARP_FIELDS(CheckedObject, name, storage, argument, bytes, element_bytes, extents)
 CROSSWARP_FIELDS(CheckTable, sites, objects, shared_end, contexts_offset, context_bytes)
 CROSSWARP_FIELDS(KernelCode, code, entry, static_shared_bytes, uses_dynamic_shared, uses_variables,

@@ -134,17 +134,24 @@ struct BuildRequest {
 
 /// A place where checked code calls the checker.
 struct CheckedSite {
-  /// A meeting is a barrier or a warp operation.
-  enum class Kind : std::uint8_t { access, meeting, fence, block_fence };
+  /// A meeting is a barrier or a warp operation. A branch only shows that a thread is still at
+  /// work.
+  enum class Kind : std::uint8_t { access, meeting, fence, block_fence, branch };
 
   std::string place;  ///< File and line.
   Kind kind = Kind::access;
   bool reads = false;
   bool writes = false;
   bool is_atomic = false;  ///< Or volatile.
+  /// Volatile, in a kernel where no thread waits for another: meant for the lanes of one warp.
+  bool counts_on_lock_step = false;
   std::uint32_t bytes = 0;
   std::uint32_t alignment = 1;
-  std::uint32_t needed_bytes = 0;  ///< How many of the first must have been written before.
+  /// A vector's elements are its parts, and any other access has one. The masks have a bit for each
+  /// part that the source touches, and for each that must have been written before.
+  std::uint32_t parts = 1;
+  std::uint32_t touched_parts = 1;
+  std::uint32_t needed_parts = 0;
   /// For a meeting, the sites that only come after it, as the first and the end of each run.
   std::vector<std::uint32_t> later_runs;
 };

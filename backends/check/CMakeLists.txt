@@ -7,4 +7,5 @@ target_sources(crosswarp_internal PRIVATE
   ordering.cpp
   program.cpp
   queue.cpp
-  shadow.cpp)
+  shadow.cpp
+  standstill.cpp)

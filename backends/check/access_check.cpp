@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "core/wording.hpp"
 
@@ -43,6 +45,25 @@ bool is_texture(const CheckedObject& object, const Launch& launch) {
 
 std::uint64_t element_bytes(const CheckedObject* object, const CheckedSite& site) {
   return object && object->element_bytes != 0 ? object->element_bytes : std::max(site.bytes, 1U);
+}
+
+bool is_scalar(const CheckedObject* object) {
+  return object && object->bytes != 0 && object->extents.empty();
+}
+
+bool is_alike(const CheckedSite& one, const CheckedSite& other) {
+  return one.writes == other.writes && one.is_atomic == other.is_atomic;
+}
+
+/// Calls `visit` with the first byte and the length of each run of the site's `parts`.
+void for_each_run(const CheckedSite& site, std::uint32_t parts, auto visit) {
+  const std::size_t part_bytes = site.parts == 1 ? site.bytes : site.bytes / site.parts;
+  while (parts != 0) {
+    const int first = std::countr_zero(parts);
+    const int count = std::countr_one(parts >> first);
+    visit(first * part_bytes, count * part_bytes);
+    parts &= ~0U << (first + count);
+  }
 }
 
 }  // namespace
@@ -125,8 +146,7 @@ std::string AccessCheck::spell_target(const Touch& touch) const {
   const std::string name = object->name.empty() ? "(unnamed)" : object->name;
   const std::uint64_t size = element_bytes(object, table_.sites[touch.access.site]);
   const std::int64_t index = divide_down(offset, size);
-  const bool is_scalar = object->bytes != 0 && object->extents.empty() && index == 0;
-  return is_scalar ? name : name + spell_index(index, object->extents);
+  return is_scalar(object) && index == 0 ? name : name + spell_index(index, object->extents);
 }
 
 std::string AccessCheck::spell_deed(const Touch& touch) const {
@@ -175,51 +195,87 @@ void AccessCheck::report_race(Fault fault, const Touch& touch, const Access& oth
   });
 }
 
-void AccessCheck::settle_store() {
-  const DoubtfulStore& store = *doubtful_store_;
-  const bool is_unchanged =
-      std::equal(store.before.begin(), store.before.end(), store.touch.address);
-  report_race(is_unchanged ? Fault::equal_stores : Fault::race, store.touch, store.other);
-  doubtful_store_.reset();
+void AccessCheck::settle_stores() {
+  for (const DoubtfulStore& store : std::exchange(doubtful_stores_, {})) {
+    if (std::equal(store.before.begin(), store.before.end(), store.touch.address)) {
+      report_race(Fault::equal_stores, store.touch, store.other);
+      continue;
+    }
+    if (store.reader.time != 0) report_race(Fault::race, store.touch, store.reader);
+    report_race(Fault::race, store.touch, store.other);
+  }
 }
 
-void AccessCheck::check_sharing(const Touch& touch) {
+/// Whether two accesses that nothing orders are meant to meet.
+bool AccessCheck::may_overlap(const Touch& touch, const Access& other) const {
+  const CheckedSite& site = table_.sites[touch.access.site];
+  const CheckedSite& earlier = table_.sites[other.site];
+  if (!site.writes && !earlier.writes) return true;
+  if (!site.is_atomic || !earlier.is_atomic) return false;
+  // A lone volatile variable is a flag, as is any in global memory.
+  return !site.counts_on_lock_step || !earlier.counts_on_lock_step ||
+         touch.bounds.region != &shared_ || is_scalar(touch.bounds.object) ||
+         other.thread / warp_size == touch.access.thread / warp_size;
+}
+
+void AccessCheck::check_sharing(const Touch& touch, std::size_t bytes) {
   const CheckedSite& site = table_.sites[touch.access.site];
   Region& region = *touch.bounds.region;
   const auto offset = static_cast<std::size_t>(touch.address - region.start);
-  if (site.is_atomic && site.reads) ordering_.acquire(touch.address);
+  const bool is_shared = &region == &shared_;
 
   // What the cells of shared memory hold of earlier blocks means nothing.
+  const auto is_current = [&](const Access& other) {
+    return other.time != 0 && (!is_shared || other.block == touch.access.block);
+  };
   const auto is_unordered = [&](const Access& other) {
-    return (&region != &shared_ || other.block == touch.access.block) && !ordering_.follows(other);
+    return is_current(other) && !ordering_.follows(other);
   };
   Access rival;
   Access rival_store;
-  region.shadow.for_each_cell(offset, site.bytes, [&](Cell& cell) {
-    if (is_unordered(cell.write)) (site.writes && !site.reads ? rival_store : rival) = cell.write;
-    const std::array unordered{is_unordered(cell.others[0]), is_unordered(cell.others[1])};
+  region.shadow.for_each_cell(offset, bytes, [&](Cell& cell) {
+    if (is_unordered(cell.write) && !may_overlap(touch, cell.write))
+      (site.writes && !site.reads ? rival_store : rival) = cell.write;
+    auto& [oldest, newest] = cell.others;
+    const std::array unordered{is_unordered(oldest), is_unordered(newest)};
     for (std::size_t slot = 0; slot < unordered.size(); ++slot) {
-      if (!unordered[slot]) continue;
-      const CheckedSite& other = table_.sites[cell.others[slot].site];
-      if ((site.writes || other.writes) && !(site.is_atomic && other.is_atomic))
-        rival = cell.others[slot];
+      if (unordered[slot] && !may_overlap(touch, cell.others[slot])) rival = cell.others[slot];
     }
-    if (site.writes && !site.is_atomic) {
+    if (site.writes && (!site.is_atomic || (is_shared && site.counts_on_lock_step))) {
       cell = {touch.access};
+    } else if (unordered[0]) {
+      newest = touch.access;
+    } else if (!is_current(oldest) || is_alike(site, table_.sites[oldest.site])) {
+      oldest = touch.access;
     } else {
-      cell.others[unordered[0] ? 1 : 0] = touch.access;
+      // A read cannot stand for an atomic that it follows, since they race with different things.
+      if (unordered[1]) oldest = newest;
+      newest = touch.access;
     }
   });
-  if (rival.time != 0) report_race(Fault::race, touch, rival);
+  if (rival.time != 0 && (rival_store.time == 0 || table_.sites[rival.site].writes))
+    report_race(Fault::race, touch, std::exchange(rival, {}));
   if (rival_store.time != 0)
-    doubtful_store_ = {touch, rival_store, {touch.address, touch.address + site.bytes}};
+    doubtful_stores_.push_back({touch, rival_store, rival, {touch.address, touch.address + bytes}});
+  if (site.writes) region.written.set(offset, bytes);
+}
 
-  if (site.reads && !region.written.has_all(offset, site.needed_bytes)) {
+void AccessCheck::check_parts(const Touch& touch) {
+  const CheckedSite& site = table_.sites[touch.access.site];
+  const Region& region = *touch.bounds.region;
+  if (site.is_atomic && site.reads) ordering_.acquire(touch.address);
+  bool is_unwritten = false;
+  for_each_run(site, site.needed_parts, [&](std::size_t first, std::size_t bytes) {
+    is_unwritten |= !region.written.has_all(touch.address + first - region.start, bytes);
+  });
+  for_each_run(site, site.touched_parts, [&](std::size_t first, std::size_t bytes) {
+    check_sharing({touch.bounds, touch.address + first, touch.access}, bytes);
+  });
+  if (is_unwritten) {
     findings_.add(Fault::unwritten, touch.access.site, touch.access.site, [&] {
       return fmt::format("uninitialised read: {}, which nothing has written", spell_deed(touch));
     });
   }
-  if (site.writes) region.written.set(offset, site.bytes);
   if (site.writes && site.is_atomic) ordering_.release(touch.address);
 }
 
@@ -234,7 +290,7 @@ bool AccessCheck::allows(std::byte* address, const std::byte* base, std::uint32_
     touch.bounds = known;
   }
   if (!is_in_bounds(touch)) return false;
-  if (touch.bounds.region) check_sharing(touch);
+  if (touch.bounds.region) check_parts(touch);
   return true;
 }
 

@@ -1,7 +1,7 @@
 // Judges each access of a launch before it happens.
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "backends/check/findings.hpp"
 #include "backends/check/memory.hpp"
@@ -26,7 +26,7 @@ class AccessCheck {
   bool allows(std::byte* address, const std::byte* base, std::uint32_t object, std::uint32_t site);
   /// Call it once the last access is over, before anything else touches memory.
   void settle() {
-    if (doubtful_store_) settle_store();
+    if (!doubtful_stores_.empty()) settle_stores();
   }
 
  private:
@@ -51,10 +51,12 @@ class AccessCheck {
     Access access;
   };
 
-  /// A store that races with another, and is harmless if it leaves the bytes as they are.
+  /// A store that races with another, and is harmless if it leaves the bytes as they are. So are
+  /// its races with the reads that came after that other.
   struct DoubtfulStore {
     Touch touch;
     Access other;
+    Access reader;
     std::vector<std::byte> before;
   };
 
@@ -62,8 +64,10 @@ class AccessCheck {
   Bounds bounds_around(const std::byte* address);
   Region* region_of(CheckedMemory& memory);
   bool is_in_bounds(const Touch& touch);
-  void check_sharing(const Touch& touch);
-  void settle_store();
+  bool may_overlap(const Touch& touch, const Access& other) const;
+  void check_sharing(const Touch& touch, std::size_t bytes);
+  void check_parts(const Touch& touch);
+  void settle_stores();
   void report_race(Fault fault, const Touch& touch, const Access& other);
   std::string spell_target(const Touch& touch) const;
   std::string spell_deed(const Touch& touch) const;
@@ -78,7 +82,7 @@ class AccessCheck {
   Region shared_;
   std::map<const CheckedMemory*, Region> global_;
   std::vector<Bounds> known_bounds_;  ///< By object.
-  std::optional<DoubtfulStore> doubtful_store_;
+  std::vector<DoubtfulStore> doubtful_stores_;
 };
 
 }  // namespace crosswarp::backend::check

@@ -10,6 +10,7 @@
 
 #include "backends/check/access_check.hpp"
 #include "backends/check/program.hpp"
+#include "backends/check/standstill.hpp"
 #include "backends/cpu/memory.hpp"
 #include "backends/cpu/threads.hpp"
 #include "core/loose_warp.hpp"
@@ -38,6 +39,7 @@ class BlockRun : protocol::CheckedLaunch {
         arena_(static_cast<std::byte*>(memory_->native)),
         accesses_(table_, launch, heap, {arena_, kernel_.arena_bytes(), launch.shared_bytes},
                   ordering_, findings),
+        standstill_({arena_, kernel_.arena_bytes() + launch.shared_bytes}),
         trails_(launch.block.volume()) {
     for (const Argument& argument : launch.arguments) {
       const std::size_t first = packed_.size();
@@ -56,6 +58,7 @@ class BlockRun : protocol::CheckedLaunch {
     const auto threads = static_cast<std::uint32_t>(trails_.size());
     ordering_.start_block(number, threads);
     accesses_.start_block();
+    standstill_.start_block();
     votes() = {};
     for (std::uint32_t index = 0; index < threads; ++index) {
       thread(index) = {};
@@ -71,6 +74,7 @@ class BlockRun : protocol::CheckedLaunch {
       for (warp_ = 0; warp_ * warp_size < threads; ++warp_)
         unfinished |= protocol::LooseWarp(WarpThreads{*this}).run();
       if (!unfinished) unfinished = pass_barrier();
+      if (unfinished && standstill_.is_reached()) return report_standstill(), false;
     }
     return true;
   }
@@ -84,6 +88,7 @@ class BlockRun : protocol::CheckedLaunch {
   struct Trail {
     std::uint32_t meeting = no_site;
     std::uint32_t access = no_site;
+    std::uint32_t work = no_site;  ///< An access or a branch.
   };
 
   /// The threads of the warp whose turn it is.
@@ -126,12 +131,15 @@ class BlockRun : protocol::CheckedLaunch {
     if (site.kind == SiteKind::meeting) trails_[running_].meeting = number;
     if (site.kind == SiteKind::fence || site.kind == SiteKind::block_fence)
       ordering_.fence(site.kind == SiteKind::fence);
+    if (site.kind == SiteKind::branch) trails_[running_].work = number;
     if (site.kind != SiteKind::access) return nullptr;
 
-    trails_[running_].access = number;
+    trails_[running_].access = trails_[running_].work = number;
     if (accesses_.allows(static_cast<std::byte*>(address), static_cast<const std::byte*>(base),
-                         object, number))
+                         object, number)) {
+      if (site.writes) standstill_.note_store(static_cast<std::byte*>(address), site.bytes);
       return address;
+    }
     ++refusals_;
     std::size_t room = std::size_t{site.bytes} + site.alignment;
     spare_.assign(room, {});
@@ -162,17 +170,39 @@ class BlockRun : protocol::CheckedLaunch {
 
   /// Whether a thread that has finished went round a meeting, rather than returning before it.
   bool went_round(std::uint32_t index, std::uint32_t meeting) const {
-    if (thread(index).wait != Wait::finished || trails_[index].access == no_site) return false;
+    if (thread(index).wait != Wait::finished || trails_[index].work == no_site) return false;
     const std::vector<std::uint32_t>& runs = table_.sites[meeting].later_runs;
-    return (std::ranges::upper_bound(runs, trails_[index].access) - runs.begin()) % 2 == 1;
+    return (std::ranges::upper_bound(runs, trails_[index].work) - runs.begin()) % 2 == 1;
   }
 
   std::string spell_whereabouts(std::uint32_t index) const {
     const Trail& trail = trails_[index];
-    if (thread(index).wait == Wait::finished)
-      return "went on to " + findings_.place_of(trail.access);
+    if (thread(index).wait == Wait::finished) return "went on to " + findings_.place_of(trail.work);
     return trail.meeting == no_site ? "waits elsewhere"
                                     : "waits at " + findings_.place_of(trail.meeting);
+  }
+
+  /// Blames a thread that polls, or else any that is still at work.
+  void report_standstill() {
+    std::uint32_t blamed = 0;
+    std::uint32_t site = no_site;
+    for (std::uint32_t index = 0; index < trails_.size(); ++index) {
+      const Trail& trail = trails_[index];
+      const std::uint32_t last = trail.access != no_site ? trail.access : trail.meeting;
+      const bool polls = thread(index).wait == Wait::turn;
+      if (last == no_site || thread(index).wait == Wait::finished || (site != no_site && !polls))
+        continue;
+      blamed = index;
+      site = last;
+      if (polls) break;
+    }
+    findings_.add(Fault::runaway, site, site, [&] {
+      const bool has_later_blocks =
+          block_ + 1 < std::uint64_t{common.grid[0]} * common.grid[1] * common.grid[2];
+      return fmt::format(
+          "endless wait: {} waits for a change that nothing in its block makes{}", spell(blamed),
+          has_later_blocks ? ", and a later block need not start before it ends" : "");
+    });
   }
 
   /// Returns whether any thread was at a barrier.
@@ -235,6 +265,7 @@ class BlockRun : protocol::CheckedLaunch {
   std::byte* arena_;
   Ordering ordering_;
   AccessCheck accesses_;
+  Standstill standstill_;
   std::vector<Chunk> packed_;
   std::vector<Trail> trails_;
   std::vector<std::byte> spare_;  ///< Takes the place of memory that may not be touched.

@@ -20,6 +20,11 @@ std::string spell_position(std::uint64_t index, Dim3 shape) {
 
 }  // namespace
 
+const std::string& Findings::place_of(std::uint32_t site) const {
+  static const std::string nowhere = "the kernel";
+  return site < table_.sites.size() ? table_.sites[site].place : nowhere;
+}
+
 std::string Findings::spell_thread(std::uint32_t block, std::uint32_t thread) const {
   return fmt::format("thread {} of block {}", spell_position(thread, block_),
                      spell_position(block, grid_));

@@ -37,7 +37,8 @@ class Findings {
     if (finding.count++ == 0) finding.text = place_of(site) + ": " + describe();
   }
 
-  const std::string& place_of(std::uint32_t site) const { return table_.sites[site].place; }
+  /// Takes a number past the last for a thread that has passed no site.
+  const std::string& place_of(std::uint32_t site) const;
   /// "thread (3,1) of block 7"
   std::string spell_thread(std::uint32_t block, std::uint32_t thread) const;
 

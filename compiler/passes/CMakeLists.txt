@@ -1,5 +1,6 @@
 target_sources(crosswarp_compiler PRIVATE
   accessed_objects.cpp
+  accessed_parts.cpp
   annotations.cpp
   cut_at_barriers.cpp
   divergence.cpp

@@ -3,15 +3,19 @@
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/accessed_objects.hpp"
+#include "compiler/passes/accessed_parts.hpp"
 #include "compiler/passes/expand_copies.hpp"
 #include "compiler/passes/primitives.hpp"
+#include "compiler/passes/spin_loops.hpp"
 
 namespace crosswarp::compiler {
 namespace {
@@ -70,30 +74,29 @@ bool is_guess_for_swap(llvm::LoadInst& load) {
   return false;
 }
 
-/// The integers that a copy only passes on may be the padding of a struct.
-std::uint32_t needed_bytes(const llvm::LoadInst& load, std::uint64_t bytes) {
-  const auto passes_on = [](const llvm::User* user) { return llvm::isa<llvm::StoreInst>(user); };
-  if (load.hasMetadata(copy_mark)) {
-    return load.getType()->isIntegerTy() && llvm::all_of(load.users(), passes_on) ? 0 : 1;
-  }
-  return load.getType()->isVectorTy() ? 1 : bytes;
-}
-
-CheckedSite describe_access(llvm::Instruction& access, const MemoryUse& use) {
-  CheckedSite site{.place = source_location(access),
-                   .writes = !llvm::isa<llvm::LoadInst>(access),
-                   .is_atomic = access.isAtomic() || access.isVolatile(),
-                   .bytes = static_cast<std::uint32_t>(use.bytes),
-                   .alignment = static_cast<std::uint32_t>(use.alignment.value())};
+CheckedSite describe_access(llvm::Instruction& access, const MemoryUse& use, bool threads_wait) {
+  const AccessedParts parts = accessed_parts(access);
+  CheckedSite site{
+      .place = source_location(access),
+      .writes = !llvm::isa<llvm::LoadInst>(access),
+      .is_atomic = access.isAtomic() || access.isVolatile(),
+      .counts_on_lock_step = access.isVolatile() && !access.isAtomic() && !threads_wait,
+      .bytes = static_cast<std::uint32_t>(use.bytes),
+      .alignment = static_cast<std::uint32_t>(use.alignment.value()),
+      .parts = parts.count,
+      .touched_parts = parts.touched,
+      .needed_parts = parts.needed};
   if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) {
-    site.reads = true;
+    // A store to some of a vector's elements starts by loading the others, and is to blame for
+    // both.
+    site.writes = parts.touched == 0 && !load->use_empty();
+    site.reads = !site.writes;
     site.is_atomic |= is_guess_for_swap(*load);
-    site.needed_bytes = needed_bytes(*load, use.bytes);
   } else if (!llvm::isa<llvm::StoreInst>(access)) {
     const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&access);
     site.reads =
         !update || update->getOperation() != llvm::AtomicRMWInst::Xchg || !access.use_empty();
-    site.needed_bytes = site.reads ? site.bytes : 0;
+    site.needed_parts = site.reads ? 1 : 0;
   }
   return site;
 }
@@ -109,9 +112,38 @@ std::optional<CheckedSite> describe_meeting(const llvm::Instruction& instruction
   return CheckedSite{source_location(instruction), Kind::meeting};
 }
 
-/// Lists for each meeting the accesses that can follow it, and from which it cannot be reached.
+using Blocks = llvm::df_iterator_default_set<const llvm::BasicBlock*>;
+
+/// Adds the blocks of an `if` whose threads leave a loop. They may be on their way to a return, and
+/// only Clang's names tell them from what follows the loop.
+void add_leaving_branches(Blocks& blocks) {
+  std::vector<const llvm::BasicBlock*> pending(blocks.begin(), blocks.end());
+  Blocks leaving;
+  while (!pending.empty()) {
+    const llvm::BasicBlock* from = pending.back();
+    pending.pop_back();
+    for (const llvm::BasicBlock* next : llvm::successors(from)) {
+      const llvm::StringRef name = next->getName();
+      const bool opens = name.starts_with("if.then") || name.starts_with("if.else");
+      const bool goes_on =
+          leaving.contains(from) && (name.starts_with("if.") || name.starts_with("cond."));
+      if ((opens || goes_on) && blocks.insert(next).second) {
+        leaving.insert(next);
+        pending.push_back(next);
+      }
+    }
+  }
+}
+
+/// A thread that passes no access after going round a meeting may yet pass one of these. Marks in
+/// loops would cost time, and the way to a return has only switches.
+bool is_telling_branch(const llvm::Instruction& instruction, const llvm::LoopInfo& loops) {
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction);
+  return branch && branch->isConditional() && !loops.getLoopFor(branch->getParent());
+}
+
+/// Lists for each meeting the sites that can follow it, and from which it cannot be reached.
 void list_later_sites(llvm::ArrayRef<llvm::Instruction*> marked, std::vector<CheckedSite>& sites) {
-  using Blocks = llvm::df_iterator_default_set<const llvm::BasicBlock*>;
   for (const auto [meeting, site] : llvm::zip_equal(marked, sites)) {
     if (site.kind != CheckedSite::Kind::meeting) continue;
     const llvm::BasicBlock* home = meeting->getParent();
@@ -119,6 +151,7 @@ void list_later_sites(llvm::ArrayRef<llvm::Instruction*> marked, std::vector<Che
     Blocks before;
     llvm::for_each(llvm::depth_first_ext(home, after), [](const llvm::BasicBlock*) {});
     llvm::for_each(llvm::inverse_depth_first_ext(home, before), [](const llvm::BasicBlock*) {});
+    add_leaving_branches(before);
     for (const auto [number, other] : llvm::enumerate(marked)) {
       if (!after.contains(other->getParent()) || before.contains(other->getParent())) continue;
       const auto next = static_cast<std::uint32_t>(number);
@@ -151,14 +184,19 @@ protocol::CheckTable mark_accesses(llvm::Function& kernel) {
   protocol::CheckTable table;
   std::vector<llvm::Instruction*> marked;
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration()) expand_copies(function);
+    if (function.isDeclaration()) continue;
+    expand_copies(function);
+    const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+    const bool threads_wait = !find_spin_loops(function).empty();
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       // The optimiser must not conclude anything from an index being in range.
       if (llvm::isa<llvm::GetElementPtrInst>(instruction)) instruction.dropPoisonGeneratingFlags();
       const std::optional<MemoryUse> use = memory_use_of(instruction);
       if (use && is_plainly_inside(*use, module.getDataLayout()).value_or(false)) continue;
       std::optional<CheckedSite> site =
-          use ? describe_access(instruction, *use) : describe_meeting(instruction);
+          use ? describe_access(instruction, *use, threads_wait) : describe_meeting(instruction);
+      if (&function == &kernel && is_telling_branch(instruction, loops))
+        site = CheckedSite{source_location(instruction), CheckedSite::Kind::branch};
       if (!site) continue;
       table.sites.push_back(std::move(*site));
       marked.push_back(&instruction);

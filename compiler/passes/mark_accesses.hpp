@@ -17,7 +17,7 @@ inline constexpr llvm::StringLiteral check_function = "__cw_check";
 /// Keeps SROA from dropping the accesses that are plainly outside a private array.
 void keep_stray_accesses(llvm::Function& kernel);
 
-/// Also marks barriers, warp operations and fences, with a null address.
+/// Also marks barriers, warp operations, fences and some branches, with a null address.
 protocol::CheckTable mark_accesses(llvm::Function& kernel);
 
 }  // namespace crosswarp::compiler

@@ -41,6 +41,18 @@ KERNEL(bins_never_cleared) {
   atomic_inc(&scratch[T % 32]);
 }
 
+KERNEL(one_component_from_all) {
+  // Finds: race in global memory
+  ((__global int4*)cells)->y = I;
+}
+
+KERNEL(other_component_never_written) {
+  __local float4 points[64];
+  points[T].x = n;
+  // Finds: uninitialised read
+  out[I] = points[T].y;
+}
+
 KERNEL(some_go_round_a_barrier) {
   // Finds: divergent barrier
   if (T % 2 == 0) barrier(CLK_LOCAL_MEM_FENCE);
@@ -53,4 +65,11 @@ KERNEL(group_copies) {
   event_t copied = async_work_group_copy(scratch, in, 32, 0);
   wait_group_events(1, &copied);
   out[I] = scratch[31 - T % 32];
+}
+
+KERNEL(components_are_apart) {
+  __global int4* const row = (__global int4*)out + I / 4;
+  if (T % 4 == 0) row->x = n;
+  if (T % 4 == 1) row->yw = (int2)(1, 2);
+  if (T % 4 == 2) row->z = 0, row->z += n;
 }

@@ -167,6 +167,28 @@ KERNEL(read_beside_atomics) {
   if (T == 63) out[I] = total;
 }
 
+KERNEL(read_before_own_atomic) {
+  if (I == 0) out[0] = cells[0];
+  // Finds: race in global memory, inside a warp: thread 1 of block 0 updates cells[0], which thread 0 of block 0 reads
+  atomicAdd(cells, 1);
+}
+
+KERNEL(read_after_own_atomic) {
+  if (I == 0) atomicAdd(cells, 1);
+  // Finds: race in global memory, inside a warp: thread 1 of block 0 reads cells[0], which thread 0 of block 0 updates
+  out[I] = cells[0];
+}
+
+KERNEL(volatile_does_not_join_warps) {
+  __shared__ volatile int sums[128];
+  sums[T] = sums[T + 64] = in[I];
+  __syncthreads();
+  for (int step = 64; step > 0; step /= 2) {
+    // Finds: race in shared memory, between warps
+    if (T < step) sums[T] = sums[T] + sums[T + step];
+  }
+}
+
 KERNEL(bytes_and_a_word) {
   __shared__ int words[64];
   if (T < 32) reinterpret_cast<char*>(words)[4 * T + 3] = 1;
@@ -249,6 +271,39 @@ KERNEL(only_the_first_block_fills) {
   out[I] = other.x + other.w;
 }
 
+KERNEL(last_field_never_written) {
+  __shared__ float4 points[64];
+  points[T].x = points[T].y = points[T].z = n;
+  // Finds: uninitialised read
+  const float4 point = points[T];
+  out[I] = point.x + point.w;
+}
+
+KERNEL(waits_for_a_later_block) {
+  if (T == 0) atomicAdd(cells, 1);
+  // Finds: endless wait: thread 0 of block 0 waits for a change that nothing in its block makes, and a later block
+  while (T == 0 && atomicAdd(cells, 0) < 2) continue;
+  __syncthreads();
+}
+
+KERNEL(lock_never_released) {
+  // Finds: endless wait: thread 1 of block 0
+  while (T < 2 && atomicCAS(cells, 0, 1) != 0) continue;
+}
+
+KERNEL(barrier_for_the_adding_threads) {
+  __shared__ int sums[64];
+  sums[T] = in[I];
+  __syncthreads();
+  for (int step = 32; step > 0; step /= 2) {
+    if (T >= step) continue;
+    sums[T] += sums[T + step];
+    // Finds: divergent barrier: thread 0 of block 0 waits here, but thread 32 of block 0 went on to
+    __syncthreads();
+  }
+  if (T == 0) out[blockIdx.x] = sums[0];
+}
+
 KERNEL(barriers_on_both_sides) {
   if (T < 16) {
     // Finds: divergent barrier: thread 0 of block 0 waits here, but thread 16 of block 0 waits at
@@ -311,6 +366,49 @@ KERNEL(half_the_threads_leave) {
     sums[T] += sums[T + step];
   }
   out[blockIdx.x] = sums[0];
+}
+
+KERNEL(threads_write_as_they_leave) {
+  for (int step = 32; step > 0; step /= 2) {
+    __syncthreads();
+    if (T >= step) {
+      out[I] = step;
+      return;
+    }
+  }
+}
+
+KERNEL(long_wait_that_ends) {
+  while (I < 2 && atomicExch(&cells[I], atomicAdd(&cells[I], 0) + 1) < 10000) continue;
+}
+
+KERNEL(all_store_one_value_and_read_it) {
+  __shared__ int count;
+  count = n;
+  out[I] = count;
+}
+
+KERNEL(narrow_atomic_leaves_its_neighbour) {
+  unsigned short* const pair = reinterpret_cast<unsigned short*>(out);
+  if (I == 0) pair[0] = 0;
+  if (I == 0) atomicCAS(&pair[0], pair[0], pair[0]);
+  if (I == 64) pair[1] = 1;
+}
+
+KERNEL(unused_field_never_written) {
+  __shared__ float4 points[64];
+  points[T].y = n;
+  const float4 point = points[T];
+  out[I] = point.y;
+}
+
+KERNEL(sets_bit_fields) {
+  struct Packed {
+    unsigned low : 4, high : 28;
+  };
+  Packed& own = reinterpret_cast<Packed*>(out)[I];
+  own.low = 0;
+  own.high = n;
 }
 
 KERNEL(order_passes_from_lane_to_lane) {

@@ -26,16 +26,17 @@ __CW_DEVICE _Tp compare_and_swap(_Tp* __address, _Tp __expected, _Tp __desired) 
 }
 
 /// Replaces a word by `__change` of it, and returns what it was.
-template <class _Change>
-__CW_DEVICE unsigned atomic_update(unsigned* __address, _Change __change) {
-  unsigned __seen = *static_cast<volatile unsigned*>(__address);
+template <class _Word, class _Change>
+__CW_DEVICE _Word atomic_update(_Word* __address, _Change __change) {
+  _Word __seen = *static_cast<volatile _Word*>(__address);
   for (;;) {
-    const unsigned __assumed = __seen;
-    __seen = compare_and_swap(__address, __assumed, unsigned(__change(__assumed)));
+    const _Word __assumed = __seen;
+    __seen = compare_and_swap(__address, __assumed, _Word(__change(__assumed)));
     if (__seen == __assumed) return __seen;
   }
 }
 
+#ifndef __CROSSWARP_CPU__
 /// The same for half a word, through the whole one, since OpenCL has no narrower atomics.
 template <class _Change>
 __CW_DEVICE unsigned short atomic_update(unsigned short* __address, _Change __change) {
@@ -46,6 +47,7 @@ __CW_DEVICE unsigned short atomic_update(unsigned short* __address, _Change __ch
   };
   return atomic_update(reinterpret_cast<unsigned*>(__address - __upper), __change_half) >> __shift;
 }
+#endif
 
 }  // namespace __cw
 
