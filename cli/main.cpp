@@ -187,7 +187,7 @@ void declare(CLI::App& app, BundleCommand& command) {
                                 equals == std::string::npos ? "" : word.substr(0, equals)});
     }
   };
-  add_repeated(app, "--block", specialise, "Give this block shape faster code of its own")
+  add_repeated(app, "--block", specialise, "Make fast CPU code for this shape, not the usual ones")
       ->type_name("[KERNEL=]X[,Y[,Z]]");
   app.add_option("--prefix", options.prefix, "Put this before each program's name");
   app.add_flag_callback(

@@ -150,8 +150,13 @@ const LoadedKernel& KernelState::load_new(Dim3 block, bool may_pass_through) {
   }
   if (const LoadedKernel* loaded = find(block, may_pass_through)) return *loaded;
   const std::optional<Dim3> shape = shape_to_build(block);
-  // Once the form for any shape is loaded, no other is looked for.
-  if (!shape && source_.bundled != nullptr) {
+  if (!shape && source_.bundled != nullptr &&
+      program_.source->request().target.kind == protocol::TargetKind::cpu) {
+    remark(
+        fmt::format("a block of {} runs the slower code for any shape, since it is not among the "
+                    "BLOCKS of crosswarp_embed",
+                    spell_shape(block)));
+    // Once that form is loaded, no other is looked for.
     for (const Dim3 other : bundle::shapes_of(*source_.bundled)) {
       if (find(other, false) == nullptr) add(build(other));
     }

@@ -1,4 +1,5 @@
 target_sources(crosswarp_internal PRIVATE
+  common_blocks.cpp
   format.cpp
   module.cpp
   module_compiler.cpp

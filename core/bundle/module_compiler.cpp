@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "core/bundle/common_blocks.hpp"
 #include "core/bundle/format.hpp"
 #include "core/bundle/module.hpp"
 #include "core/bundle/targets.hpp"
@@ -115,12 +116,12 @@ class ModuleCompiler {
         .spellings.push_back(instance);
   }
 
-  /// No shape stands for the form that takes any.
-  std::vector<std::optional<Dim3>> shapes_for(const protocol::KernelSignature& signature,
-                                              const std::string& spelling) {
+  /// The order's shapes for a kernel, which are checked whether or not the target has a use for
+  /// them.
+  std::vector<Dim3> named_shapes(const protocol::KernelSignature& signature,
+                                 const std::string& spelling) {
     const Module alone{.kernels = {{signature, {spelling}}}};
-    std::vector<std::optional<Dim3>> shapes;
-    if (order_.kind == PartKind::program) shapes.emplace_back();
+    std::vector<Dim3> shapes;
     for (const auto& [block, name] : order_.blocks) {
       if (name.empty() ? !allows(signature, block) || signature.required_block
                        : name != stem_of(signature.name) && find_kernel(alone, name) == nullptr) {
@@ -128,17 +129,35 @@ class ModuleCompiler {
       }
       check_block(block, signature, widest_limits, "a bundle");
       result_.found.insert(name);
-      if (std::ranges::find(shapes, block) == shapes.end()) shapes.emplace_back(block);
+      shapes.push_back(block);
     }
-    if (source_.request().target.kind == TargetKind::ptx) return {std::nullopt};
+    return shapes;
+  }
+
+  /// No shape stands for the form that takes any.
+  std::vector<std::optional<Dim3>> shapes_for(const SourceKernel& kernel,
+                                              const std::string& spelling) {
+    const protocol::KernelSignature& signature = kernel.signature;
+    const TargetKind kind = source_.request().target.kind;
+    const std::vector<Dim3> named = named_shapes(signature, spelling);
+    if (kind == TargetKind::ptx) return {std::nullopt};
     if (signature.required_block) return {typical_block(signature, 0)};
+    if (order_.kind == PartKind::library) return {named.begin(), named.end()};
+    std::vector<std::optional<Dim3>> shapes{std::nullopt};
+    // An OpenCL driver is told the shape, and folds it in.
+    if (kind == TargetKind::opencl) return shapes;
+    for (const Dim3 block : named.empty() ? common_blocks(kernel) : named) {
+      if (allows(signature, block) && std::ranges::find(shapes, block) == shapes.end()) {
+        shapes.emplace_back(block);
+      }
+    }
     return shapes;
   }
 
   KernelForms& add_kernel(const SourceKernel& kernel, const std::string& spelling = "") {
     KernelForms forms{.signature = kernel.signature};
     try {
-      for (const std::optional<Dim3> block : shapes_for(kernel.signature, spelling)) {
+      for (const std::optional<Dim3> block : shapes_for(kernel, spelling)) {
         Form& form = forms.forms.emplace_back(Form{.code = source_.build(kernel, block)});
         if (block) form.block = {block->x, block->y, block->z};
       }

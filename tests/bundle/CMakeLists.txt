@@ -18,7 +18,7 @@ crosswarp_embed(crosswarp-bundle-tests shapes.cu reverse.cl
   INSTANCES "fill<int, 3>" "fill<double, 4>"
   DEFINES SCALE=7
   INCLUDE_DIRS include
-  BLOCKS places=16,4
+  BLOCKS 256 places=16,4
   LIBRARY gemm:f32 reduce:f32)
 
 function(crosswarp_bundle_test name suites device)

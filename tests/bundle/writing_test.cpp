@@ -15,7 +15,8 @@ struct Writing {
   Writing() { folder.write("value.h", "#define VALUE 40\n"); }
 
   Bundle compile(const std::function<void(BundleOptions&)>& change = {}) const {
-    BundleOptions options{.instances = {"put<1>"}, .targets = {"x86-64"}, .library = {"none"}};
+    BundleOptions options{
+        .instances = {"put<1>"}, .blocks = {{1}}, .targets = {"x86-64"}, .library = {"none"}};
     if (change) change(options);
     return compile_bundle({path}, options).bundle;
   }
@@ -92,6 +93,28 @@ TEST_CASE_FIXTURE(Writing, "a CPU takes the best form that it can run, and no ot
   CHECK(value_put(Program::from_bundle(tested_device(), every), "put<1>") == 41);
   expect_error(ErrorCode::unsupported, {"bundled for sm_80, x86-64-v3", "needs code for x86-64;"},
                [&] { Program::from_bundle(oldest, newer); });
+}
+
+TEST_CASE_FIXTURE(Writing,
+                  "a kernel with no named block gets the usual ones, and others a remark") {
+  folder.write("put.cu", R"(
+    __global__ void __launch_bounds__(96) line(int* out) { out[threadIdx.x] = 1; }
+    __global__ void __launch_bounds__(64) square(int* out) { out[threadIdx.y] = 1; }
+    template <int> __global__ void put(int* out) { *out = 1; })");
+  const Bundle bundle = compile([](auto& with) { with.blocks = {{{3, 2}, "put"}}; });
+  const BundleInfo info = bundle.info();
+  const auto blocks_of = [&](std::size_t kernel) {
+    return info.programs[0].kernels.at(kernel).blocks;
+  };
+  CHECK(blocks_of(0) == std::vector<Dim3>{64, 96});
+  CHECK(blocks_of(1) == std::vector<Dim3>{{8, 8}, 64});
+  CHECK(blocks_of(2) == std::vector<Dim3>{Dim3(3, 2)});
+
+  const Kernel line = Program::from_bundle(tested_device(), bundle).kernel("line");
+  line.prepare(96);
+  CHECK(line.remarks().empty());
+  line.prepare(50);
+  CHECK(line.remarks().find("a block of 50") != std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Writing, "added bundles are found by name, which a prefix keeps apart") {

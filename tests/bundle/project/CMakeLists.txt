@@ -20,6 +20,7 @@ crosswarp_embed(kernels put.cu
   INSTANCES "put<int, 2>"
   DEFINES $<TARGET_PROPERTY:kernels,COMPILE_DEFINITIONS>
   INCLUDE_DIRS "my headers"
+  BLOCKS 1
   TARGETS x86-64 opencl-local-memory
   LIBRARY none
   PREFIX mine/
