@@ -44,7 +44,9 @@ if(absence)
 endif()
 
 message(STATUS "CUDA backend: built with the headers in ${CROSSWARP_CUDA_INCLUDE_DIR}")
-set(sources
+# Apart, so that only this folder sees the toolkit, which has its own copy of OpenCL's headers.
+crosswarp_sanitize_folder()
+add_library(crosswarp_cuda OBJECT
   blas.cpp
   constant_copies.cpp
   device.cpp
@@ -58,12 +60,10 @@ set(sources
   ptx_symbols.cpp
   queue.cpp
   vendor_program.cpp)
-target_sources(crosswarp_internal PRIVATE ${sources})
-crosswarp_embed_files(crosswarp_internal nvrtc_headers
+target_include_directories(crosswarp_cuda
+  PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
+target_include_directories(crosswarp_cuda SYSTEM PRIVATE ${CROSSWARP_CUDA_INCLUDE_DIR})
+target_link_libraries(crosswarp_cuda PRIVATE crosswarp_fmt)
+crosswarp_embed_files(crosswarp_cuda nvrtc_headers
   BASE ${CMAKE_CURRENT_SOURCE_DIR}/nvrtc_headers FILES c_library.h cpp_library.h)
-
-# Only this folder sees the toolkit.
-if(NOT CROSSWARP_CUDA_INCLUDE_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
-  set_source_files_properties(${sources} TARGET_DIRECTORY crosswarp_internal
-    PROPERTIES COMPILE_OPTIONS "-isystem${CROSSWARP_CUDA_INCLUDE_DIR}")
-endif()
+target_sources(crosswarp_internal PRIVATE $<TARGET_OBJECTS:crosswarp_cuda>)
