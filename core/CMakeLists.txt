@@ -1,7 +1,3 @@
-# The one part of the library that crosswarp-cc shares.
-add_library(crosswarp_protocol OBJECT compiler_protocol.cpp)
-target_include_directories(crosswarp_protocol PUBLIC ${PROJECT_SOURCE_DIR})
-
 crosswarp_sanitize_folder()
 
 # fmt without its shared library, for all that is installed. Version 9 is compiled once; any other
@@ -25,7 +21,6 @@ target_link_libraries(crosswarp_data PRIVATE crosswarp_fmt)
 # it to reach what the shared library hides.
 add_library(crosswarp_internal STATIC
   $<TARGET_OBJECTS:crosswarp_data>
-  $<TARGET_OBJECTS:crosswarp_protocol>
   access_order.cpp
   architectures.cpp
   arguments.cpp
@@ -37,6 +32,7 @@ add_library(crosswarp_internal STATIC
   compiler_client.cpp
   compiler_location.cpp
   compiler_process.cpp
+  compiler_protocol.cpp
   configuration.cpp
   contest.cpp
   device.cpp

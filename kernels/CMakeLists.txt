@@ -18,6 +18,8 @@ target_sources(crosswarp_internal PRIVATE
   tunable.cpp
   tune_library.cpp)
 
+crosswarp_sanitize_folder()
+
 # Apart, so that the tests can run every row of the tuning tables on any device.
 add_library(crosswarp_kernel_sources STATIC sources.cpp)
 target_include_directories(crosswarp_kernel_sources

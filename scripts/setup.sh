@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# The set-up that scripts/demo, scripts/test and .ci/run share. Sourcing it moves to the repository's
-# root.
+# shellcheck disable=SC2034 # Some variables are for the scripts that source this one.
+# The set-up that the scripts and .ci/run share. Sourcing it moves to the repository's root.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
@@ -16,7 +16,12 @@ build_packages=(
   opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd libclblast-dev libopenblas-dev
   # crosswarp::mpi, which the build leaves out where these are absent
   libopenmpi-dev openmpi-bin
+  # Packing, and the test of an installed copy
+  dpkg-dev pkgconf
 )
+test_packages=(gdb)
+sanitizer_packages=(libclang-rt-19-dev)
+lint_packages=(clang-format-19 clang-tidy-19 git shellcheck)
 
 step() { printf '\n==> %s\n' "$*"; }
 
@@ -55,10 +60,19 @@ install_missing() {
     fail "could not install the packages. Ubuntu has LLVM 19 in noble-updates/universe."
 }
 
+# build_preset PRESET [TARGET]
 # Installs what the build needs, and builds a preset into build/PRESET.
 build_preset() {
   install_missing "${build_packages[@]}"
-  step "Building the $1 preset"
-  cmake --preset "$1"
-  cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+  local options=()
+  if [[ $1 =~ ^(asan|tsan|fuzz) ]]; then
+    install_missing "${sanitizer_packages[@]}"
+    # No sanitizer covers the compiler, so these presets take the release one.
+    build_preset release crosswarp-cc
+    options=("-DCROSSWARP_PREBUILT_CC=$PWD/build/release/bin/crosswarp-cc")
+  fi
+  step "Building ${2:+$2 in }the $1 preset"
+  cmake --preset "$1" "${options[@]}"
+  cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    ${2:+--target "$2"}
 }

@@ -4,7 +4,7 @@ find_package(doctest REQUIRED)
 add_executable(crosswarp-backend-tests main.cpp absence_test.cpp fault_test.cpp opencl_test.cpp)
 target_link_libraries(crosswarp-backend-tests PRIVATE crosswarp_internal doctest::doctest)
 target_compile_definitions(crosswarp-backend-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(crosswarp-backend-tests PRIVATE -Og)
+target_compile_options(crosswarp-backend-tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
 
 # Runs a suite in a process of its own. It is skipped if its DEVICE is missing.
 function(crosswarp_backend_test name suite)

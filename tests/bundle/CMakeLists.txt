@@ -37,5 +37,6 @@ endforeach()
 add_test(NAME bundle.cmake COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/embed_test.sh
   ${CMAKE_COMMAND} ${CMAKE_GENERATOR} ${CMAKE_CXX_COMPILER} $<TARGET_FILE:crosswarp::crosswarp>
   $<TARGET_FILE:crosswarp::cli> $<TARGET_FILE:crosswarp::cc>)
-set_tests_properties(bundle.cmake PROPERTIES
-  ENVIRONMENT CXXFLAGS=$<$<BOOL:${CROSSWARP_SANITIZE}>:-fsanitize=${CROSSWARP_SANITIZE}>)
+if(CROSSWARP_SANITIZE)
+  set_tests_properties(bundle.cmake PROPERTIES ENVIRONMENT CXXFLAGS=-fsanitize=${CROSSWARP_SANITIZE})
+endif()

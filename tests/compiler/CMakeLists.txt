@@ -5,7 +5,7 @@ file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cp
 add_executable(crosswarp-compiler-tests
   compile_source.cpp every_kernel.cpp main.cpp tools.cpp ${tests})
 target_link_libraries(crosswarp-compiler-tests PRIVATE
-  crosswarp_compiler crosswarp_protocol crosswarp_test_kernels doctest::doctest fmt::fmt)
+  crosswarp_compiler crosswarp_test_kernels doctest::doctest fmt::fmt)
 target_include_directories(crosswarp-compiler-tests PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
 target_compile_definitions(crosswarp-compiler-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(crosswarp-compiler-tests PRIVATE -O0)

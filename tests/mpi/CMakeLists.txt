@@ -6,7 +6,7 @@ target_include_directories(crosswarp-mpi-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(crosswarp-mpi-tests PRIVATE crosswarp::mpi doctest::doctest MPI::MPI_C)
 target_compile_definitions(crosswarp-mpi-tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-target_compile_options(crosswarp-mpi-tests PRIVATE -Og)
+target_compile_options(crosswarp-mpi-tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
 
 # Open MPI's own threads do not pass ThreadSanitizer, and it keeps memory until the process ends.
 if(CROSSWARP_SANITIZE MATCHES thread)
