@@ -1,0 +1,11 @@
+add_executable(crosswarp-stress commons.cpp footprint.cpp main.cpp worker.cpp)
+target_include_directories(crosswarp-stress PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(crosswarp-stress PRIVATE crosswarp::crosswarp crosswarp_fmt Threads::Threads)
+target_compile_options(crosswarp-stress PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
+crosswarp_embed_files(crosswarp-stress stress_kernels FILES kernels.cu)
+
+set(operations 100000)
+if(CROSSWARP_SANITIZE)
+  set(operations 20000)
+endif()
+add_test(NAME stress COMMAND crosswarp-stress --operations ${operations})
