@@ -75,7 +75,8 @@ TEST_CASE("the README lists every page") {
 
 TEST_CASE("the files that the architecture names exist") {
   std::string paths;
-  for (const char* folder : {"backends", "compiler", "core", "kernels", "mpi", "tests"}) {
+  for (const char* folder :
+       {"backends", "bench", "cli", "cmake", "compiler", "core", "kernels", "mpi", "tests"}) {
     for (const auto& file : std::filesystem::recursive_directory_iterator(source_root / folder))
       paths += file.path().string() + "\n";
   }
