@@ -48,6 +48,7 @@ add_library(crosswarp_internal STATIC
   launch.cpp
   memory_pool.cpp
   messages.cpp
+  occupancy.cpp
   pending_uses.cpp
   pipeline.cpp
   process.cpp
