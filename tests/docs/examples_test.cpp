@@ -98,6 +98,10 @@ TEST_CASE_FIXTURE(ReadersFolder, "the README's program prints what it says") {
 
 TEST_CASE_FIXTURE(ReadersFolder, "the C++ fragments run on the CPU, and on the first GPU") {
   REQUIRE(!fragments.empty());
+  // In place of crosswarp_embed, which has tests of its own.
+  add_bundle(
+      compile_bundle({"saxpy.cu"}, {.blocks = {{256}}, .targets = {"x86-64"}, .library = {"none"}})
+          .bundle);
   run_fragments("cpu");
   const Device best = Device::select("gpu,cpu");
   if (best.info().kind == DeviceKind::gpu) run_fragments(best.id());
