@@ -4,7 +4,11 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/thread.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 
 #include "compiler/command_line.hpp"
@@ -45,11 +49,29 @@ void send_fatal_error(void*, const char* reason, bool) {
   send(crosswarp::compiler::compile(*request));
 }
 
+/// The library passes a pipe, and holds its other end for as long as it waits for the reply.
+constexpr int lifeline = STDERR_FILENO + 1;
+
+bool has_lifeline() {
+  struct stat facts{};
+  return fstat(lifeline, &facts) == 0 && S_ISFIFO(facts.st_mode);
+}
+
+/// Nobody would read the reply, or hold this process to its limits.
+void leave_with_the_client() {
+  pollfd hang_up{.fd = lifeline, .events = 0, .revents = 0};
+  while (poll(&hang_up, 1, -1) < 0 && errno == EINTR) continue;
+  if ((hang_up.revents & POLLHUP) != 0) std::_Exit(1);
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
-  llvm::thread(std::optional(stack_bytes), [&] {
+  const bool has_client = count == 1 && has_lifeline();
+  llvm::thread worker(std::optional<unsigned>{stack_bytes}, [&] {
     if (count == 1) serve();
     leave(crosswarp::compiler::run_command_line({arguments + 1, arguments + count}));
-  }).join();
+  });
+  if (has_client) leave_with_the_client();
+  worker.join();
 }

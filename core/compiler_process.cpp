@@ -1,9 +1,11 @@
 // crosswarp-cc as a child process.
 //
 // Its three streams are files in memory, not pipes: neither side can block the other, and a child
-// that dies early raises no SIGPIPE.
+// that dies early raises no SIGPIPE. Descriptor 3 is its lifeline: a pipe that hangs up when this
+// process is gone, however that comes about.
 #include "core/compiler_process.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
@@ -33,12 +35,19 @@ namespace {
 constexpr std::uint32_t default_compile_seconds = 60;
 constexpr std::uint32_t default_compile_mib = 4096;
 
-pid_t spawn(const std::string& path, const File& input, const File& output, const File& errors) {
+[[noreturn]] void fail_to_start(const std::string& path, int error) {
+  throw Error(ErrorCode::compiler_unavailable,
+              fmt::format("cannot start the compiler {}: {}", path, std::strerror(error)));
+}
+
+pid_t spawn(const std::string& path, const File& input, const File& output, const File& errors,
+            const File& lifeline) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, lifeline.descriptor(), STDERR_FILENO + 1);
 
   // The calling thread may have blocked signals that should still stop the compiler.
   sigset_t no_signals;
@@ -54,10 +63,7 @@ pid_t spawn(const std::string& path, const File& input, const File& output, cons
       posix_spawn(&child, path.c_str(), &actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw Error(ErrorCode::compiler_unavailable,
-                fmt::format("cannot start the compiler {}: {}", path, std::strerror(error)));
-  }
+  if (error != 0) fail_to_start(path, error);
   return child;
 }
 
@@ -145,8 +151,12 @@ protocol::Reply run_compiler(const CompilerProgram& compiler, std::string_view r
   const File input = File::in_memory("crosswarp-request", request);
   const File output = File::in_memory("crosswarp-reply");
   const File errors = File::in_memory("crosswarp-errors");
+  std::array ends{-1, -1};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start(compiler.path, errno);
+  const File lifeline(ends[0]);
+  const File held_end(ends[1]);
   const int status =
-      wait_for_status(spawn(compiler.path, input, output, errors), settings, subject);
+      wait_for_status(spawn(compiler.path, input, output, errors, lifeline), settings, subject);
   if (auto reply = protocol::decode_reply(output.read_all().value_or(""))) return std::move(*reply);
 
   std::string log = errors.read_all().value_or("");

@@ -2,6 +2,7 @@
 #include "core/cache.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -11,6 +12,8 @@
 #include <csignal>
 
 #include "core/compiler_client.hpp"
+#include "core/compiler_process.hpp"
+#include "core/files.hpp"
 #include "tests/expect_error.hpp"
 #include "tests/temporary_folder.hpp"
 
@@ -101,6 +104,22 @@ TEST_CASE("nothing is loaded from a folder or a file that others can write to") 
   }
 }
 
+TEST_CASE("nothing is loaded from a folder or a file of another user") {
+  const TemporaryFolder folder;
+  const Configured configured({.cache_dir = folder.path()});
+  cache_store("kind", "owned", "code");
+  constexpr uid_t nobody = 65534;
+  for (const std::string& path : {folder.path(), folder.files_in("").at(0)}) {
+    if (chown(path.c_str(), nobody, -1) != 0 || geteuid() == nobody) {
+      MESSAGE("skipped: only root can give a file away");
+      return;
+    }
+    CHECK_FALSE(cache_load("kind", "owned"));
+    REQUIRE(chown(path.c_str(), geteuid(), -1) == 0);
+    CHECK(cache_load("kind", "owned") == "code");
+  }
+}
+
 TEST_CASE("on a full disk an entry stays in memory, and leaves no piece behind") {
   const TemporaryFolder folder;
   const Configured configured({.cache_dir = folder.path()});
@@ -146,6 +165,26 @@ TEST_CASE("a compiler that hangs is stopped, and leaves no process") {
   expect_error(ErrorCode::limit_exceeded, {"slow.cu", "1 second", "CROSSWARP_COMPILE_SECONDS"},
                [] { core::parse({.name = "slow.cu"}); });
   CHECK(kill(std::stoi(folder.read("cc.pid")), 0) != 0);
+}
+
+TEST_CASE("the compiler ends when the application is killed, even before it has started") {
+  const TemporaryFolder folder;
+  for (const char* name : {"silence", "alive"}) REQUIRE(mkfifo((folder / name).c_str(), 0600) == 0);
+  // It waits for a request that never comes, and holds a pipe open for as long as it lives.
+  const std::string script = "exec 4>'" + folder / "alive" + "'; kill -KILL $PPID; exec '" +
+                             core::find_compiler().path + "' <>'" + folder / "silence" + "'";
+  const Configured configured({.compiler = folder.write_script("cc", script)});
+  const pid_t application = fork();
+  if (application == 0) {
+    core::run_compiler(core::find_compiler(), "", "nothing");
+    _exit(0);
+  }
+  const core::File alive(open((folder / "alive").c_str(), O_RDONLY));
+  int status = 0;
+  waitpid(application, &status, 0);
+  REQUIRE(WIFSIGNALED(status));
+  pollfd ended{.fd = alive.descriptor(), .events = 0, .revents = 0};
+  CHECK(poll(&ended, 1, 60'000) == 1);
 }
 
 TEST_CASE("a compiler that is missing, crashes or talks nonsense gives a clear error") {
