@@ -46,6 +46,13 @@ DEVICE_TEST("integer arithmetic is exact at every width and sign") {
                  unsigned long long>(rig, a, b);
 }
 
+DEVICE_TEST("the least short is its own negation and magnitude, also when that is widened") {
+  const auto out = rig.output<int>(12);
+  rig.launch(rig.kernel("types.cu", "negate_shorts"), {.grid = 1, .block = 2},
+             rig.upload(tabulate<short>(12, [](int i) { return i < 6 ? -32768 : -700; })), out);
+  rig.expect(out, {-32768, -32768, -32768, -128, 1, -98304, 700, 700, 700, 2, 0, 2100});
+}
+
 DEVICE_TEST("scalar arguments of every width arrive side by side") {
   const auto seen = rig.output<long long>(9);
   rig.launch(rig.kernel("types.cu", "scalar_arguments"), {.grid = 1, .block = 64}, true, -128,

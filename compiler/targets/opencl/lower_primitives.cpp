@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/targets/opencl/patterns.hpp"
 
@@ -23,11 +24,11 @@ class PrimitiveLowering {
     Value* lowered = nullptr;
     if (const std::optional<Primitive> primitive = primitive_of(instruction)) {
       lowered = lower(*primitive, llvm::cast<llvm::CallInst>(instruction));
-    } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+    } else if (plan_.flavour == OpenclFlavour::nvidia) {
+      lowered = guard_from_assembler(instruction);
+    }
+    if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && !lowered) {
       lowered = lower_amd_operation(*call);
-    } else if (plan_.flavour == OpenclFlavour::nvidia && could_be_fused(instruction)) {
-      lowered = call_c(builder_, instruction.getType(), "cw_rounded_product_$T($0, $1)",
-                       {instruction.getOperand(0), instruction.getOperand(1)}, Purity::pure);
     }
     if (!lowered) return;
     instruction.replaceAllUsesWith(lowered);
@@ -42,6 +43,24 @@ class PrimitiveLowering {
              const unsigned opcode = llvm::cast<llvm::Instruction>(user)->getOpcode();
              return opcode == llvm::Instruction::FAdd || opcode == llvm::Instruction::FSub;
            });
+  }
+
+  /// Spells out what NVIDIA's assembler would change. It also takes the 16-bit negation or
+  /// magnitude of -32768 for +32768, when it widens the result.
+  Value* guard_from_assembler(llvm::Instruction& instruction) {
+    namespace match = llvm::PatternMatch;
+    llvm::Type* type = instruction.getType();
+    if (could_be_fused(instruction)) {
+      return call_c(builder_, type, "cw_rounded_product_$T($0, $1)",
+                    {instruction.getOperand(0), instruction.getOperand(1)}, Purity::pure);
+    }
+    Value* x = nullptr;
+    if (!type->isIntegerTy(16)) return nullptr;
+    if (match::match(&instruction, match::m_Neg(match::m_Value(x))))
+      return call_c(builder_, type, "cw_negate_short($0)", x, Purity::pure);
+    if (match::match(&instruction, match::m_Intrinsic<llvm::Intrinsic::abs>(match::m_Value(x))))
+      return call_c(builder_, type, "cw_magnitude_of_short($0)", x, Purity::pure);
+    return nullptr;
   }
 
   /// PoCL inlines every function that asks where it is, so a step function is told.

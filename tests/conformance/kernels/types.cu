@@ -22,6 +22,17 @@ __global__ void integers(const long long* a, const long long* b, signed char* i8
   integer_row<unsigned long long, unsigned long long>(a, b, u64, i);
 }
 
+// Each result has a source of its own, so that none is shared with a wider operation.
+__global__ void negate_shorts(const short* in, int* out) {
+  in += 6 * threadIdx.x, out += 6 * threadIdx.x;
+  out[0] = short(-in[0]);
+  out[1] = short(abs(in[1]));
+  out[2] = int(float(short(-in[2])));
+  out[3] = static_cast<long long>(short(~in[3] + 1)) >> 8;
+  out[4] = short(-in[4]) < 0;
+  out[5] = max(short(in[5] < 0 ? -in[5] : in[5]) * 3, -99999);
+}
+
 __global__ void scalar_arguments(bool flag, signed char i8, unsigned long long u64, short i16,
                                  float f32, unsigned char u8, long long i64, unsigned short u16,
                                  int i32, long long* seen) {

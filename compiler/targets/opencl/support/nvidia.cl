@@ -80,6 +80,20 @@ CW_INLINE double cw_rounded_product_double(double a, double b) {
   return product;
 }
 
+CW_INLINE ushort cw_negate_short(ushort x) {
+  ushort negated;
+  __asm__("mul.lo.s16 %0, %1, -1;" : "=h"(negated) : "h"(x));
+  return negated;
+}
+
+CW_INLINE ushort cw_magnitude_of_short(ushort x) {
+  ushort magnitude;
+  __asm__("{ .reg .s32 wide; cvt.s32.s16 wide, %1; abs.s32 wide, wide; cvt.u16.u32 %0, wide; }"
+          : "=h"(magnitude)
+          : "h"(x));
+  return magnitude;
+}
+
 // PTX's names for OpenCL's address spaces.
 #define cw_ptx_global "global"
 
