@@ -167,6 +167,46 @@ __CW_IF_DOUBLE(__CW_MEND(double, f64))
 __CW_POWERS(float, f32)
 __CW_IF_DOUBLE(__CW_POWERS(double, f64))
 #undef __CW_POWERS
+
+// libclc drops the signs of these zeros.
+#define __CW_SIGNED_ZEROS(T, suffix, pi, below_one)                                              \
+  __CW_MENDED T __cw_mended_tanpi_##suffix(T __x) {                                              \
+    return __cw_mended_sinpi_##suffix(__x) / __cw_mended_cospi_##suffix(__x);                    \
+  }                                                                                              \
+  __CW_MENDED T __cw_mended_atanpi_##suffix(T __x) { return __cw_math_atan_##suffix(__x) / pi; } \
+  __CW_MENDED T __cw_mended_whole_part_##suffix(T __x) {                                         \
+    return __builtin_elementwise_floor(__x);                                                     \
+  }                                                                                              \
+  __CW_MENDED T __cw_mended_fraction_##suffix(T __x) {                                           \
+    const T __rest = __x - __builtin_elementwise_floor(__x);                                     \
+    if (__x == 0 || __builtin_isinf(__x)) return __builtin_elementwise_copysign((T)0, __x);      \
+    return __rest == 1 ? below_one : __rest;                                                     \
+  }
+__CW_SIGNED_ZEROS(float, f32, 0x1.921fb6p1f, 0x1.fffffep-1f)
+__CW_IF_DOUBLE(__CW_SIGNED_ZEROS(double, f64, 0x1.921fb54442d18p1, 0x1.fffffffffffffp-1))
+#undef __CW_SIGNED_ZEROS
+
+// The second results of lgamma_r and remquo, whose first are lgamma's and remainder's. The quotient
+// is found a bit at a time, by subtractions that are exact.
+#define __CW_SECOND_RESULTS(T, suffix)                                                    \
+  __CW_MENDED int __cw_mended_gamma_sign_##suffix(T __x) {                                \
+    const T __halved = __builtin_elementwise_floor(__x) / 2;                              \
+    if (__x > 0 || __x != __x || __x == 2 * __halved) return __x > 0;                     \
+    return __halved == __builtin_elementwise_floor(__halved) ? 1 : -1;                    \
+  }                                                                                       \
+  __CW_MENDED int __cw_mended_quotient_##suffix(T __x, T __y) {                           \
+    const T __unit = __builtin_elementwise_abs(__y);                                      \
+    T __rest = __cw_math_fmod_##suffix(__builtin_elementwise_abs(__x), 128 * __unit);     \
+    int __bits = 0;                                                                       \
+    for (int __bit = 64; __bit > 0; __bit /= 2) {                                         \
+      if (__rest >= __bit * __unit) __rest -= __bit * __unit, __bits += __bit;            \
+    }                                                                                     \
+    __bits += __rest > __unit - __rest || (__rest == __unit - __rest && __bits % 2 != 0); \
+    return ((__x < 0) == (__y < 0) ? __bits : -__bits) % 128;                             \
+  }
+__CW_SECOND_RESULTS(float, f32)
+__CW_IF_DOUBLE(__CW_SECOND_RESULTS(double, f64))
+#undef __CW_SECOND_RESULTS
 #endif
 
 // These two are exact and short, so they need no library. In ldexp, a step down stops short of the

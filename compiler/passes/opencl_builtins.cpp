@@ -5,6 +5,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -20,6 +21,13 @@ constexpr llvm::StringLiteral math_functions[] = {
     "cosh",  "cospi",  "erf",   "erfc",  "exp",   "exp10", "exp2",  "expm1",     "fmod",
     "hypot", "lgamma", "log",   "log10", "log1p", "log2",  "pow",   "remainder", "rsqrt",
     "sin",   "sinh",   "sinpi", "tan",   "tanh",  "tgamma"};
+
+/// A builtin with two results: the one that it returns, and the one for its last operand.
+constexpr std::array<llvm::StringLiteral, 3> double_results[] = {
+    {"sincos", "sin", "cos"},
+    {"fract", "fraction", "whole_part"},
+    {"lgamma_r", "lgamma", "gamma_sign"},
+    {"remquo", "remainder", "quotient"}};
 
 struct Builtin {
   llvm::StringRef name;
@@ -195,7 +203,7 @@ Value* apply_to_elements(llvm::IRBuilderBase& builder, llvm::Function& function,
                          llvm::ArrayRef<Value*> operands) {
   auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(operands[0]->getType());
   if (!vector) return builder.CreateCall(&function, operands);
-  Value* result = llvm::PoisonValue::get(vector);
+  Value* result = llvm::PoisonValue::get(vector->getWithNewType(function.getReturnType()));
   for (unsigned index = 0; index < vector->getNumElements(); ++index) {
     llvm::SmallVector<Value*> elements(operands);
     for (Value*& element : elements) {
@@ -238,12 +246,21 @@ Value* expand(llvm::CallInst& call, Builtin builtin) {
     return builder.CreateIntrinsic(call.getType(), llvm::Intrinsic::fshl,
                                    {operands[0], operands[0], operands[1]});
   }
+  // libclc's takes a scalar's sign, which is zero for NaN.
+  if (name == "normalize" && call.getType()->isFloatingPointTy()) {
+    Value* x = operands[0];
+    Value* unit = builder.CreateCopySign(llvm::ConstantFP::get(x->getType(), 1), x);
+    return builder.CreateSelect(builder.CreateFCmpONE(x, llvm::ConstantFP::get(x->getType(), 0)),
+                                unit, x);
+  }
   // libclc's is infinite for a code of zero. Keeping the code is optional.
   if (name == "nan") return llvm::ConstantFP::getNaN(call.getType());
   if (name.contains("_image")) return refusal(builder, call, "an image (" + name + ")");
-  if (name == "sincos") {
-    builder.CreateStore(expand_math(builder, "cos", operands[0]), operands[1]);
-    return expand_math(builder, "sin", operands[0]);
+  for (const auto& [both, returned, stored] : double_results) {
+    if (name != both) continue;
+    const auto arguments = llvm::ArrayRef(operands).drop_back();
+    builder.CreateStore(expand_math(builder, stored, arguments), operands.back());
+    return expand_math(builder, returned, arguments);
   }
   if (name.starts_with("native_")) return expand_fast_form(builder, name, operands);
   return operands.empty() ? nullptr : expand_math(builder, name, operands);

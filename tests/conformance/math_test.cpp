@@ -31,6 +31,42 @@ Exact low_quotient(Exact x, Exact y) {
   return std::isnan(remquol(x, y, &quotient)) ? 0 : quotient % 8;
 }
 
+// OpenCL C's own functions, with the special cases of its specification.
+
+Exact low_seven_bits(Exact x, Exact y) {
+  if (std::isnan(remainderl(x, y))) return 0;
+  const Exact reduced = fmodl(fabsl(x), 128 * fabsl(y));
+  const int bits = int(rintl((reduced - remainderl(reduced, y)) / fabsl(y))) % 128;
+  return std::signbit(x) == std::signbit(y) ? bits : -bits;
+}
+
+template <typename T>
+Exact fraction(Exact x) {
+  if (std::isnan(x)) return x;
+  if (x == 0 || std::isinf(x)) return copysignl(0, x);
+  return std::min(T(x - floorl(x)), nextafter(T(1), T(0)));
+}
+
+Exact sign_of_gamma(Exact x) {
+  if (std::isnan(x) || (x <= 0 && x == floorl(x))) return 0;
+  return x > 0 || fmodl(floorl(x), 2) == 0 ? 1 : -1;
+}
+
+Exact root(Exact x, int n) {
+  if (n == 0 || (x < 0 && n % 2 == 0)) return NAN;
+  return copysignl(powl(fabsl(x), Exact(1) / n), n % 2 != 0 ? x : 1);
+}
+
+Exact length_of_two(Exact x, Exact y) { return sqrtl(x * x + y * y); }
+
+Exact first_of_unit(Exact x, Exact y) {
+  if (std::isinf(x) || std::isinf(y)) {
+    x = std::isinf(x) ? copysignl(1, x) : 0 * x;
+    y = std::isinf(y) ? copysignl(1, y) : 0 * y;
+  }
+  return x == 0 && y == 0 ? x : x / length_of_two(x, y);
+}
+
 Exact scaled_erfc(Exact x) {
   if (x < -100) return infinity;
   if (x < 100) return expl(x * x) * (1 + fmal(x, x, -(x * x))) * erfcl(x);

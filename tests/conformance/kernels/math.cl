@@ -9,11 +9,13 @@
   }
 
 #define T(value) (T)(value)
+#define VECTOR(first, second) ((Vector)(first, second))
 #define int(value) (int)(value)
 #define KERNEL(Number)                                                              \
   __kernel void math_##Number(__global const Number* xs, __global const Number* ys, \
                               __global Number* rows) {                              \
     typedef Number T;                                                               \
+    typedef Number##2 Vector;                                                       \
     int place = get_global_id(0), whole;                                            \
     T part;                                                                         \
     COMMON_MATH(ROW) OPENCL_MATH(ROW)                                               \

@@ -73,12 +73,32 @@
   ROW(rhypot(x, y), 1 / hypotl(x, y), 2, 1, -100, 100) \
   ROW(length_of(x, y, x), hypotl(hypotl(x, y), x), 3, 2, -100, 100)
 
+// Where CUDA has no such function, the error is what OpenCL allows. VECTOR makes a vector of two.
 #define OPENCL_MATH(ROW) \
   ROW(sincos(x, &part), sinl(x), 2, 2, -100, 100) \
   ROW((sincos(x, &part), part), cosl(x), 2, 2, -100, 100) \
   ROW(powr(x, y), x < 0 || std::isnan(y * logl(x)) ? NAN : powl(fabsl(x), y), 4, 2, 0, 25) \
   ROW(pown(x, int(fmin(fabs(y), T(2e9)))), powl(x, int(fminl(fabsl(y), 2e9))), 4, 2, -25, 25) \
-  ROW(pown(1 + x / 0x1p23f, -123456789), powl(T(1 + T(x) / 0x1p23f), -123456789), 8, 2, -5, 5)
+  ROW(pown(1 + x / 0x1p23f, -123456789), powl(T(1 + T(x) / 0x1p23f), -123456789), 8, 2, -5, 5) \
+  ROW(acospi(x), acosl(x) / pi, 5, 5, -1, 1) \
+  ROW(asinpi(x), asinl(x) / pi, 5, 5, -1, 1) \
+  ROW(atanpi(x), atanl(x) / pi, 5, 5, -20, 20) \
+  ROW(atan2pi(x, y), atan2l(x, y) / pi, 6, 6, -20, 20) \
+  ROW(tanpi(x), sine_of_half_turns(x) / (cosine_of_half_turns(x) + 0), 6, 6, -4, 4) \
+  ROW(fract(x, &part), fraction<T>(x), 0, 0, -4, 4) \
+  ROW((fract(x, &part), part), floorl(x), 0, 0, -4, 4) \
+  ROW(lgamma_r(fabs(x), &whole), lgammal(fabsl(x)), 6, 4, 0, 40) \
+  ROW(lgamma_r(fmax(-fabs(x), T(-2)), &whole), lgammal(fmaxl(-fabsl(x), -2)), 6, 4, 0, 2) \
+  ROW((lgamma_r(x, &whole), whole), sign_of_gamma(x), 0, 0, -9, 9) \
+  ROW(remquo(x, y, &whole), remainderl(x, y), 0, 0, -100, 100) \
+  ROW((remquo(x, y, &whole), whole % 128), low_seven_bits(x, y), 0, 0, -100, 100) \
+  ROW(maxmag(x, y) + 0, fmaxmagl(x, y) + 0, 0, 0, -4, 4) \
+  ROW(minmag(x, y) + 0, fminmagl(x, y) + 0, 0, 0, -4, 4) \
+  ROW(rootn(x, int(fmin(fabs(y), T(9))) - 4), root(x, int(fminl(fabsl(y), 9)) - 4), 16, 16, -9, 9) \
+  ROW(length(VECTOR(x, y)), length_of_two(x, y), 3, 6, -100, 100) \
+  ROW(distance(VECTOR(x, 0), VECTOR(0, y)), length_of_two(x, y), 6, 6, -100, 100) \
+  ROW(normalize(x), first_of_unit(x, 0), 0, 0, -100, 100) \
+  ROW(normalize(VECTOR(x, y)).s0, first_of_unit(x, y), 4, 6, -100, 100)
 
 // A row is an expression; the same for the host; a relative and an absolute error; and a range.
 #define FAST_MATH(ROW) \
