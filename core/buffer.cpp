@@ -5,6 +5,7 @@
 
 #include "core/allocation.hpp"
 #include "core/device_state.hpp"
+#include "core/idle_memory.hpp"
 #include "core/wording.hpp"
 
 namespace crosswarp {
@@ -141,7 +142,7 @@ detail::AnyHostBuffer::AnyHostBuffer(const Device& device, std::size_t count,
   core::DeviceState& state = core::Access::state(device);
   auto memory = state.guarded([&] {
     state.pool().poll();
-    return state.backend().allocate_pinned(bytes_);
+    return core::retrying_with_room([&] { return state.backend().allocate_pinned(bytes_); });
   });
   data_ = memory->native;
   allocation_ = std::make_shared<core::Allocation>(state, std::move(memory));

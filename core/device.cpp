@@ -5,6 +5,7 @@
 #include "core/allocation.hpp"
 #include "core/architectures.hpp"
 #include "core/device_state.hpp"
+#include "core/idle_memory.hpp"
 #include "core/queue_state.hpp"
 
 namespace crosswarp {
@@ -27,7 +28,7 @@ void DeviceState::latch_loss(const KernelError& error) {
 const protocol::Target& DeviceState::target() {
   return guarded([&]() -> const protocol::Target& {
     const std::lock_guard lock(setup_mutex_);
-    if (!target_) target_ = device_->target();
+    if (!target_) target_ = retrying_with_room([&] { return device_->target(); });
     return *target_;
   });
 }
@@ -50,11 +51,17 @@ void DeviceState::initialise(const AnyBuffer& buffer, std::span<const Patch> pat
     if (!setup_queue_) setup_queue_ = device_->create_queue();
     const backend::Place start = place_of(buffer);
     const std::byte zero{};
-    if (!buffer.empty()) setup_queue_->fill(start, buffer.size_bytes(), {&zero, 1});
-    for (const auto& [offset, bytes] : patches) {
-      if (bytes.empty()) continue;
-      setup_queue_->write({start.memory, start.offset + offset}, bytes.data(), bytes.size(),
-                          backend::Transfer::blocking);
+    try {
+      if (!buffer.empty()) setup_queue_->fill(start, buffer.size_bytes(), {&zero, 1});
+      for (const auto& [offset, bytes] : patches) {
+        if (bytes.empty()) continue;
+        setup_queue_->write({start.memory, start.offset + offset}, bytes.data(), bytes.size(),
+                            backend::Transfer::blocking);
+      }
+    } catch (const Error& error) {
+      // The buffer is about to go back to the pool, which does not know of the fill.
+      if (error.code() != ErrorCode::kernel_failed) setup_queue_->finish();
+      throw;
     }
     setup_queue_->finish();
   });

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "core/idle_memory.hpp"
 #include "core/process.hpp"
 #include "core/wording.hpp"
 
@@ -19,6 +20,8 @@ namespace {
 constexpr std::size_t end_padding = 256;
 /// A host that allocates in a loop and never waits may run this far ahead of the device.
 constexpr std::size_t most_waiting = 1024;
+
+std::atomic<MemoryPool*> newest_pool;
 
 std::size_t capacity_for(std::size_t bytes) {
   const std::size_t granule = bytes < (16 << 20) ? 512 : 2 << 20;
@@ -36,6 +39,10 @@ bool done_but_for(const std::vector<Use>& uses, const Timeline* excepted) {
 
 }  // namespace
 
+MemoryPool::MemoryPool(backend::Device& device) : device_(device) {
+  while (!newest_pool.compare_exchange_weak(older_, this)) continue;
+}
+
 MemoryPool::Block MemoryPool::allocate(std::size_t bytes, const Timeline* sole_user) {
   const std::size_t largest = device_.limits.max_allocation_bytes;
   if (bytes > largest) {
@@ -52,7 +59,7 @@ MemoryPool::Block MemoryPool::allocate(std::size_t bytes, const Timeline* sole_u
 
   drain();
   if (Block block = reuse(capacity, sole_user); block.memory) return block;
-  trim();
+  release_idle_memory();
   if (Block block = allocate_fresh(capacity); block.memory) return block;
   throw Error(ErrorCode::out_of_memory,
               fmt::format("cannot allocate {} on {}: it is out of memory, with {} of {} in buffers",
@@ -173,10 +180,10 @@ void MemoryPool::drain() noexcept {
   sweep();
 }
 
-void MemoryPool::shrink_to(std::size_t bytes) noexcept {
-  while (true) {
+bool MemoryPool::shrink_to(std::size_t bytes) noexcept {
+  for (bool shrank = false;; shrank = true) {
     std::unique_lock lock(mutex_);
-    if (idle_bytes_ <= bytes) return;
+    if (idle_bytes_ <= bytes) return shrank;
     auto largest = idle_.extract(std::prev(idle_.end()));
     idle_bytes_ -= largest.key();
     total_bytes_ -= largest.key();
@@ -185,7 +192,14 @@ void MemoryPool::shrink_to(std::size_t bytes) noexcept {
   }
 }
 
-void MemoryPool::trim() noexcept { shrink_to(0); }
+bool MemoryPool::trim() noexcept { return shrink_to(0); }
+
+bool release_idle_memory() noexcept {
+  bool released = false;
+  for (MemoryPool* pool = newest_pool; pool != nullptr; pool = pool->older_)
+    released |= pool->trim();
+  return released;
+}
 
 MemoryUse MemoryPool::use() {
   const std::lock_guard lock(mutex_);

@@ -22,7 +22,8 @@ class MemoryPool {
     std::vector<Use> uses;
   };
 
-  explicit MemoryPool(backend::Device& device) : device_(device) {}
+  /// A pool is never destroyed.
+  explicit MemoryPool(backend::Device& device);
 
   /// A padded block that no unfinished work uses, except perhaps that of `sole_user`. Throws Error
   /// (out_of_memory) only after giving back all that it can.
@@ -36,8 +37,8 @@ class MemoryPool {
   void sweep() noexcept;
   /// Asks the queues how far they are, then sweeps.
   void poll() noexcept;
-  /// Gives all idle blocks back to the driver.
-  void trim() noexcept;
+  /// Gives all idle blocks back to the driver. Returns whether there were any.
+  bool trim() noexcept;
   MemoryUse use();
 
  private:
@@ -52,9 +53,11 @@ class MemoryPool {
   std::vector<Use> awaited_uses();
   bool too_much_waits();
   void drain() noexcept;
-  void shrink_to(std::size_t bytes) noexcept;
+  bool shrink_to(std::size_t bytes) noexcept;
+  friend bool release_idle_memory() noexcept;
 
   backend::Device& device_;
+  MemoryPool* older_ = nullptr;  // All pools form a list.
   std::mutex mutex_;
   std::multimap<std::size_t, std::shared_ptr<backend::Memory>> idle_;  // By capacity.
   std::vector<Waiting> waiting_;

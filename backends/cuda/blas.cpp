@@ -110,7 +110,9 @@ void Blas::Destroy::operator()(cublasContext* handle) const { cublas().destroy(h
 
 Blas::Blas(CUstream stream) {
   cublasHandle_t handle = nullptr;
-  check_status(cublas().create(&handle), "start");
+  check_status(
+      core::making_room(CUBLAS_STATUS_ALLOC_FAILED, [&] { return cublas().create(&handle); }),
+      "start");
   handle_.reset(handle);
   check_status(cublas().set_stream(handle, stream), "use the queue");
   // By default, the parts of a split sum may be added in the narrower type of C.

@@ -25,12 +25,17 @@ void ConstantCopies::note_finish() {
 }
 
 bool ConstantCopies::needs_copy(std::uint64_t kernel, const Memory& variables) {
+  copy_would_last_ = false;
   if (distrusted_ || variables.is_exposed) return true;
   const std::uint64_t writes = variable_writes;
   if (std::exchange(writes_seen_, writes) != writes) copied_.clear();
   if (copied_.contains(kernel)) return false;
-  if (writing_queues == int{is_writing_}) copied_.insert(kernel);
+  copy_would_last_ = writing_queues == int{is_writing_};
   return true;
+}
+
+void ConstantCopies::note_copy(std::uint64_t kernel) {
+  if (copy_would_last_) copied_.insert(kernel);
 }
 
 }  // namespace crosswarp::backend::cuda

@@ -23,12 +23,15 @@ class ConstantCopies : public Object {
   /// The application has the stream, and may capture a launch instead of running it.
   void distrust() { distrusted_ = true; }
 
-  /// Whether the launch of the kernel with this serial number needs a copy, which is then made.
+  /// Whether the launch of the kernel with this serial number needs a copy.
   bool needs_copy(std::uint64_t kernel, const Memory& variables);
+  /// That copy has been queued.
+  void note_copy(std::uint64_t kernel);
 
  private:
   bool distrusted_ = false;
   bool is_writing_ = false;
+  bool copy_would_last_ = false;  ///< The one that `needs_copy` last asked for.
   std::uint64_t writes_seen_ = 0;
   std::unordered_set<std::uint64_t> copied_;
 };

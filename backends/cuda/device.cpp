@@ -144,7 +144,8 @@ class CudaDevice final : public Device {
   CUcontext context() {
     const std::scoped_lock lock(mutex_);
     if (context_ == nullptr) {
-      check(driver().retain_primary_context(&context_, device_), "create the GPU's context");
+      check(making_room([&] { return driver().retain_primary_context(&context_, device_); }),
+            "create the GPU's context");
     }
     return context_;
   }

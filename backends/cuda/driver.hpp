@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/idle_memory.hpp"
 #include "core/shared_library.hpp"
 
 namespace crosswarp::backend::cuda {
@@ -87,6 +88,9 @@ std::string describe(CUresult result);
 inline void check(CUresult result, std::string_view action) {
   if (result != CUDA_SUCCESS) throw_failure(result, action);
 }
+
+/// For a call in which the driver allocates memory for itself.
+CUresult making_room(const auto& call) { return core::making_room(CUDA_ERROR_OUT_OF_MEMORY, call); }
 
 /// Binds a context to this thread, and puts the application's own back at the end of the scope.
 /// Should binding fail, the next call of the driver says so.

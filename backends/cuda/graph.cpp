@@ -31,7 +31,8 @@ CudaGraph::CudaGraph(CUcontext context, std::unique_ptr<Queue> source,
     : context_(context), source_(std::move(source)) {
   const ContextScope scope(context_);
   const OwnedGraph graph = capture_graph(*source_, commands);
-  check(driver().instantiate_graph(&instance_, graph.get(), 0), "instantiate a graph");
+  check(making_room([&] { return driver().instantiate_graph(&instance_, graph.get(), 0); }),
+        "instantiate a graph");
   native = instance_;
 }
 
@@ -42,7 +43,7 @@ CudaGraph::~CudaGraph() {
 
 void CudaGraph::launch(CUstream stream) {
   const std::scoped_lock lock(mutex_);
-  check(driver().launch_graph(instance_, stream), "run the graph");
+  check(making_room([&] { return driver().launch_graph(instance_, stream); }), "run the graph");
 }
 
 }  // namespace crosswarp::backend::cuda

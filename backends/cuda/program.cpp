@@ -49,8 +49,10 @@ Module::Module(CUcontext context, const std::string& image) : context_(context) 
   std::array<void*, options.size()> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
 
   const ContextScope scope(context_);
-  const CUresult result =
-      driver().load_module(&module_, image.c_str(), options.size(), options.data(), values.data());
+  const CUresult result = making_room([&] {
+    return driver().load_module(&module_, image.c_str(), options.size(), options.data(),
+                                values.data());
+  });
   if (is_refusal(result)) {
     const std::string text = log.data();
     const std::string reason = text.empty() ? describe(result) : first_error_in(text);
@@ -69,7 +71,10 @@ CudaKernel::CudaKernel(std::shared_ptr<const Module> owner, const std::string& e
                        std::size_t max_shared_bytes)
     : module(std::move(owner)) {
   const ContextScope scope(module->context());
-  check(driver().module_function(&function, module->handle(), entry.c_str()), "load " + entry);
+  // The driver may have put off loading the code until now.
+  check(making_room(
+            [&] { return driver().module_function(&function, module->handle(), entry.c_str()); }),
+        "load " + entry);
   max_threads = attribute_of(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   registers = attribute_of(function, CU_FUNC_ATTRIBUTE_NUM_REGS);
   static_shared_bytes = attribute_of(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);

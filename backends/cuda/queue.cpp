@@ -73,7 +73,8 @@ class CudaQueue final : public Queue {
  public:
   explicit CudaQueue(CUcontext context) : context_(context), owned_(true) {
     const ContextScope scope(context_);
-    check(driver_.create_stream(&stream_, CU_STREAM_NON_BLOCKING), "create a stream");
+    check(making_room([&] { return driver_.create_stream(&stream_, CU_STREAM_NON_BLOCKING); }),
+          "create a stream");
   }
   CudaQueue(CUcontext context, CUstream stream) : context_(context), stream_(stream) {
     constants_.distrust();
@@ -102,13 +103,14 @@ class CudaQueue final : public Queue {
     // Binding the context costs a tenth of a launch, and the driver can take it from the stream.
     // One that will not has queued nothing.
     if (launches_unbound_ && kernel.mirrors.empty()) {
-      if (enqueue() == CUDA_SUCCESS) return;
-      launches_unbound_ = false;
+      const CUresult result = enqueue();
+      if (result == CUDA_SUCCESS) return;
+      launches_unbound_ = result == CUDA_ERROR_OUT_OF_MEMORY;
     }
 
     const ContextScope scope(context_);
     for (const auto& mirror : kernel.mirrors) copy_range(mirror.home, mirror.copy, mirror.bytes);
-    check(enqueue(), "launch the kernel");
+    check(making_room(enqueue), "launch the kernel");
     for (const auto& mirror : kernel.mirrors) {
       if (mirror.writable) copy_range(mirror.copy, mirror.home, mirror.bytes);
     }
@@ -206,6 +208,7 @@ class CudaQueue final : public Queue {
       if (constants_.needs_copy(wanted->serial, *variables.memory)) {
         const ContextScope scope(context_);
         copy_range(address_of(variables) + wanted->offset, wanted->bank, wanted->bytes);
+        constants_.note_copy(wanted->serial);
       }
     }
     // A kernel can write a __constant__ variable only through a pointer that it is given.

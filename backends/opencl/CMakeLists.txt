@@ -9,4 +9,4 @@ target_sources(crosswarp_internal PRIVATE
   queue.cpp
   self_test.cpp)
 crosswarp_embed_files(crosswarp_internal opencl_sources
-  FILES intel_mends.cl oclgrind_mends.cl pocl_mends.cl self_test.cu)
+  FILES intel_mends.cl oclgrind_mends.cl pocl_mends.cl self_test.cu split_launch.cl)

@@ -177,9 +177,9 @@ void read_limits(Description& device) {
   for (std::size_t& extent : items) extent = std::min(extent, max_threads);
 
   device.max_work_items = {items[0], items[1], items[2]};
-  device.max_global_size = ask<cl_uint>(id, CL_DEVICE_ADDRESS_BITS) == 64
-                               ? std::numeric_limits<std::uint64_t>::max()
-                               : std::numeric_limits<std::uint32_t>::max();
+  device.has_wide_offsets = ask<cl_uint>(id, CL_DEVICE_ADDRESS_BITS) == 64;
+  device.max_global_size = device.has_wide_offsets ? std::numeric_limits<std::uint64_t>::max()
+                                                   : std::numeric_limits<std::uint32_t>::max();
   device.limits = {.max_threads = static_cast<std::uint32_t>(
                        std::min(items[0], ask<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE))),
                    .max_grid = {max_grid_width, max_grid_width, max_grid_width},

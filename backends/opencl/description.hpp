@@ -19,8 +19,10 @@ struct Description {
   std::vector<protocol::OpenclFlavour> flavours;
   /// For work-groups that are not flattened.
   Dim3 max_work_items;
-  /// Along one dimension of a launch.
+  /// Along one dimension of what is queued at once.
   std::uint64_t max_global_size = 0;
+  /// Whether a global offset can lie past that, so that a longer launch can go in pieces.
+  bool has_wide_offsets = false;
 
   /// The most local memory of a kernel that takes some as an argument. May be below the limit.
   std::size_t max_local_with_argument = 0;

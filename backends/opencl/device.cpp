@@ -19,8 +19,10 @@ using protocol::OpenclFlavour;
 class OpenclDevice final : public Device {
  public:
   /// Without a context, one is created when it is first needed.
-  OpenclDevice(cl_device_id id, cl_context context, const Options& options)
-      : description_(describe_device(id)), context_{description_, context} {
+  OpenclDevice(cl_device_id id, Owned<cl_context> context, const Options& options)
+      : description_(describe_device(id)),
+        own_context_(std::move(context)),
+        context_{description_, own_context_.get()} {
     read_options(options);
     info = description_.info;
     capabilities = description_.capabilities;
@@ -98,10 +100,12 @@ class OpenclDevice final : public Device {
       context_.handle = driver().create_context(properties.data(), 1, &description_.id, nullptr,
                                                 nullptr, &status);
       check(status, "create an OpenCL context");
+      own_context_.reset(context_.handle);
     }
     if (context_.service_queue == nullptr) {
       context_.service_queue = driver().create_queue(context_.handle, description_.id, 0, &status);
       check(status, "create a queue");
+      own_queue_.reset(context_.service_queue);
     }
     return context_;
   }
@@ -109,6 +113,8 @@ class OpenclDevice final : public Device {
   Description description_;
   std::optional<OpenclFlavour> chosen_flavour_;
   std::mutex mutex_;
+  Owned<cl_context> own_context_;
+  Owned<cl_command_queue> own_queue_;
   Context context_;
   KernelLoader loader_;
 };
@@ -132,8 +138,8 @@ std::unique_ptr<Device> borrow_device(NativeDevice native) {
   }
   const auto context = static_cast<cl_context>(native.context);
   check(driver().retain_context(context), "borrow the OpenCL context");
-  return std::make_unique<OpenclDevice>(static_cast<cl_device_id>(native.device), context,
-                                        Options{});
+  return std::make_unique<OpenclDevice>(static_cast<cl_device_id>(native.device),
+                                        Owned<cl_context>(context), Options{});
 }
 
 }  // namespace

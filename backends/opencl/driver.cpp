@@ -87,7 +87,7 @@ Driver::Driver() {
 #define CROSSWARP_BIND(member, name) library.bind((member).function, #name);
 #define CROSSWARP_BIND_OPTIONAL(member, name) library.bind_optional((member).function, #name);
   CROSSWARP_OPENCL_FUNCTIONS(CROSSWARP_BIND)
-  CROSSWARP_OPENCL_SVM_FUNCTIONS(CROSSWARP_BIND_OPTIONAL)
+  CROSSWARP_NEWER_OPENCL_FUNCTIONS(CROSSWARP_BIND_OPTIONAL)
 #undef CROSSWARP_BIND
 #undef CROSSWARP_BIND_OPTIONAL
   // The loader starts the drivers at its first call.

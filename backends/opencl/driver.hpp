@@ -2,8 +2,8 @@
 // errors.
 #pragma once
 
-// Only shared virtual memory needs more than OpenCL 1.2.
-#define CL_TARGET_OPENCL_VERSION 200
+// Only shared virtual memory and sub-groups need more than OpenCL 1.2.
+#define CL_TARGET_OPENCL_VERSION 210
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
@@ -12,6 +12,8 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+
+#include "core/idle_memory.hpp"
 
 namespace crosswarp::backend::opencl {
 
@@ -25,6 +27,7 @@ namespace crosswarp::backend::opencl {
   X(create_buffer, clCreateBuffer)                  \
   X(buffer_info, clGetMemObjectInfo)                \
   X(retain_buffer, clRetainMemObject)               \
+  X(release_context, clReleaseContext)              \
   X(release_buffer, clReleaseMemObject)             \
   X(create_queue, clCreateCommandQueue)             \
   X(queue_info, clGetCommandQueueInfo)              \
@@ -58,10 +61,11 @@ namespace crosswarp::backend::opencl {
   X(release_kernel, clReleaseKernel)
 
 // A loader for OpenCL 1.2 lacks these.
-#define CROSSWARP_OPENCL_SVM_FUNCTIONS(X) \
-  X(allocate_shared, clSVMAlloc)          \
-  X(free_shared, clSVMFree)               \
-  X(set_execution_info, clSetKernelExecInfo)
+#define CROSSWARP_NEWER_OPENCL_FUNCTIONS(X)  \
+  X(allocate_shared, clSVMAlloc)             \
+  X(free_shared, clSVMFree)                  \
+  X(set_execution_info, clSetKernelExecInfo) \
+  X(sub_group_info, clGetKernelSubGroupInfo)
 
 /// Oclgrind serves one thread at a time, so once it is found every call waits for its turn.
 void take_turns_from_now_on();
@@ -85,7 +89,7 @@ struct Driver {
 
 #define CROSSWARP_DECLARE(member, name) DriverFunction<decltype(::name)> member;
   CROSSWARP_OPENCL_FUNCTIONS(CROSSWARP_DECLARE)
-  CROSSWARP_OPENCL_SVM_FUNCTIONS(CROSSWARP_DECLARE)
+  CROSSWARP_NEWER_OPENCL_FUNCTIONS(CROSSWARP_DECLARE)
 #undef CROSSWARP_DECLARE
 };
 
@@ -102,10 +106,16 @@ inline void check(cl_int status, std::string_view action) {
   if (status != CL_SUCCESS) throw_failure(status, action);
 }
 
+/// For a call that queues a command, which is when a driver may first find memory for a buffer.
+cl_int making_room(const auto& call) {
+  return core::making_room(cl_int{CL_MEM_OBJECT_ALLOCATION_FAILURE}, call);
+}
+
 /// For calls that wait for the device, where a failure means that earlier work has faulted.
 void check_wait(cl_int status, std::string_view action);
 
 struct Release {
+  void operator()(cl_context context) const { driver().release_context(context); }
   void operator()(cl_mem buffer) const { driver().release_buffer(buffer); }
   void operator()(cl_command_queue queue) const { driver().release_queue(queue); }
   void operator()(cl_event event) const { driver().release_event(event); }

@@ -77,7 +77,11 @@ std::unique_ptr<Memory> allocate(const Context& context, std::size_t bytes) {
   // Drivers refuse an alignment past that of their largest type, so take theirs.
   SharedStorage storage(driver().allocate_shared(context.handle, CL_MEM_READ_WRITE, bytes, 0),
                         {context.handle});
-  if (!storage) throw_failure(CL_MEM_OBJECT_ALLOCATION_FAILURE, allocating);
+  if (!storage) {
+    // The call gives no reason, and a device that has faulted grants nothing either.
+    check_wait(driver().finish(context.service_queue), allocating);
+    throw_failure(CL_MEM_OBJECT_ALLOCATION_FAILURE, allocating);
+  }
   Owned<cl_mem> buffer = create_buffer(context, CL_MEM_USE_HOST_PTR, bytes, storage.get());
   return std::make_unique<BufferMemory>(std::move(buffer), std::move(storage));
 }

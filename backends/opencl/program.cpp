@@ -9,12 +9,15 @@
 #include "backends/compiler_log.hpp"
 #include "backends/opencl/memory.hpp"
 #include "core/cache.hpp"
+#include "embedded/opencl_sources.hpp"
 
 namespace crosswarp::backend::opencl {
 namespace {
 
 /// The alignment of OpenCL's largest type.
 constexpr std::size_t widest_alignment = 128;
+
+using Extents = std::array<std::size_t, 3>;
 
 std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
 
@@ -97,6 +100,49 @@ Owned<cl_program> build_cached(const Context& context, const protocol::KernelCod
   return program;
 }
 
+/// A driver may choose each kernel's sub-group size, so the self-test does not speak for all.
+void check_sub_groups(const Description& device, cl_kernel kernel, const Code& code) {
+  const auto ask = driver().sub_group_info;
+  if (code.passed_through || !code.block || ask.function == nullptr ||
+      code.compiled.code.find("cw_warp_sized_sub_groups") == std::string::npos) {
+    return;
+  }
+  const std::size_t threads = code.block->volume();
+  std::size_t lanes = 0;
+  if (ask(kernel, device.id, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof threads, &threads,
+          sizeof lanes, &lanes, nullptr) != CL_SUCCESS ||
+      lanes % 32 == 0 || lanes >= threads) {
+    return;
+  }
+  throw CompileError(ErrorCode::unsupported,
+                     fmt::format("the OpenCL driver gave {} sub-groups of {} work-items, which do "
+                                 "not hold a warp: add /warp=local_memory to the device's name",
+                                 code.compiled.entry, lanes),
+                     "");
+}
+
+/// Queues the range in pieces that the driver takes, first blocks first.
+cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, const Extents& global,
+                     const Extents& local, std::uint64_t longest) {
+  Extents start{};
+  while (true) {
+    Extents size{};
+    for (std::size_t axis = 0; axis < size.size(); ++axis) {
+      const std::size_t rest = global[axis] - start[axis];
+      size[axis] = rest <= longest ? rest : longest / local[axis] * local[axis];
+    }
+    const cl_int status = making_room([&] {
+      return driver().launch(queue, kernel, size.size(), size == global ? nullptr : start.data(),
+                             size.data(), local.data(), 0, nullptr, nullptr);
+    });
+    if (status != CL_SUCCESS) return status;
+    for (std::size_t axis = 0; (start[axis] += size[axis]) == global[axis];) {
+      start[axis] = 0;
+      if (++axis == start.size()) return CL_SUCCESS;
+    }
+  }
+}
+
 }  // namespace
 
 std::string cache_key(const Description& device, const Code& code) {
@@ -111,6 +157,7 @@ OpenclKernel::OpenclKernel(const Context& context, SharedProgram program, const 
       plain_{std::move(program)} {
   const Description& device = context.device;
   plain_.kernel = create(plain_);
+  check_sub_groups(device, plain_.kernel.get(), code);
   const auto ask = [&](cl_kernel_work_group_info name) {
     return query<std::size_t>(driver().kernel_info, plain_.kernel.get(), device.id, name);
   };
@@ -126,7 +173,8 @@ OpenclKernel::OpenclKernel(const Context& context, SharedProgram program, const 
     // Emitted code names its work-group size, and the driver has fitted the registers to that.
     max_threads = device.limits.max_threads;
   }
-  if (!code_.uses_dynamic_shared || !device.reads_ptx) code_.code = {};
+  const bool may_split = device.has_wide_offsets && device.max_global_size != UINT64_MAX;
+  if (!may_split && !(code_.uses_dynamic_shared && device.reads_ptx)) code_.code = {};
 }
 
 Owned<cl_kernel> OpenclKernel::create(const Variant& variant) const {
@@ -140,7 +188,7 @@ Owned<cl_kernel> OpenclKernel::create(const Variant& variant) const {
 /// Zero if an argument can hold the launch's dynamic shared memory.
 std::size_t OpenclKernel::array_bytes_for(const Launch& launch) const {
   const Description& device = context_.device;
-  if (code_.code.empty() ||
+  if (!code_.uses_dynamic_shared || !device.reads_ptx ||
       static_shared_bytes + launch.shared_bytes <= device.max_local_with_argument) {
     return 0;
   }
@@ -157,6 +205,18 @@ OpenclKernel::Variant& OpenclKernel::variant_with_array(std::size_t bytes) {
     variant.kernel = create(variant);
   }
   return variant;
+}
+
+OpenclKernel::Variant& OpenclKernel::variant_in_pieces(Dim3 grid) {
+  if (in_pieces_.kernel && grid == grid_in_pieces_) return in_pieces_;
+  protocol::KernelCode code = code_;
+  code.code.insert(0, embedded::opencl_sources().at("split_launch.cl"));
+  Variant variant{build_cached(context_, code,
+                               fmt::format("{} -DCW_GRID_X={} -DCW_GRID_Y={} -DCW_GRID_Z={}",
+                                           options_, grid.x, grid.y, grid.z))};
+  variant.kernel = create(variant);
+  grid_in_pieces_ = grid;
+  return in_pieces_ = std::move(variant);
 }
 
 void OpenclKernel::set_arguments(cl_kernel kernel, const Launch& launch, bool has_array) const {
@@ -202,12 +262,13 @@ cl_kernel OpenclKernel::reaching(Variant& variant, std::span<Memory* const> uses
 
 cl_int OpenclKernel::enqueue(cl_command_queue queue, const Launch& launch) {
   const Description& device = context_.device;
-  using Extents = std::array<std::size_t, 3>;
   const Dim3 &grid = launch.grid, &block = launch.block;
   const Extents local =
       passed_through_ ? Extents{block.x, block.y, block.z} : Extents{block.volume(), 1, 1};
   const Extents global{grid.x * local[0], grid.y * local[1], grid.z * local[2]};
-  if (const std::size_t largest = std::ranges::max(global); largest > device.max_global_size) {
+  const std::size_t largest = std::ranges::max(global);
+  const bool splits = largest > device.max_global_size;
+  if (splits && !device.has_wide_offsets) {
     throw Error(ErrorCode::limit_exceeded,
                 fmt::format("the launch has {} threads along one dimension, but the driver of {} "
                             "takes {}: spread the grid over y and z",
@@ -216,11 +277,12 @@ cl_int OpenclKernel::enqueue(cl_command_queue queue, const Launch& launch) {
 
   const std::scoped_lock lock(mutex_);
   const std::size_t array_bytes = array_bytes_for(launch);
-  const cl_kernel kernel =
-      reaching(array_bytes == 0 ? plain_ : variant_with_array(array_bytes), launch.uses);
+  Variant& variant = splits             ? variant_in_pieces(grid)
+                     : array_bytes != 0 ? variant_with_array(array_bytes)
+                                        : plain_;
+  const cl_kernel kernel = reaching(variant, launch.uses);
   set_arguments(kernel, launch, array_bytes != 0);
-  return driver().launch(queue, kernel, global.size(), nullptr, global.data(), local.data(), 0,
-                         nullptr, nullptr);
+  return enqueue_range(queue, kernel, global, local, device.max_global_size);
 }
 
 std::unique_ptr<Kernel> KernelLoader::load(const Context& context, const Code& code) {

@@ -33,6 +33,7 @@ class OpenclKernel final : public Kernel {
   Owned<cl_kernel> create(const Variant& variant) const;
   std::size_t array_bytes_for(const Launch& launch) const;
   Variant& variant_with_array(std::size_t bytes);
+  Variant& variant_in_pieces(Dim3 grid);
   cl_kernel reaching(Variant& variant, std::span<Memory* const> uses) const;
   void set_arguments(cl_kernel kernel, const Launch& launch, bool has_array) const;
 
@@ -45,6 +46,9 @@ class OpenclKernel final : public Kernel {
   Variant plain_;
   /// Builds whose dynamic shared memory is an array, by its size.
   std::map<std::size_t, Variant> with_array_;
+  /// The build for the last grid that was too long to queue at once.
+  Variant in_pieces_;
+  Dim3 grid_in_pieces_;
 };
 
 /// Builds one device's kernels. Kernels with the same source share a program.

@@ -68,21 +68,23 @@ class OpenclQueue final : public Queue {
   }
 
   void write(Place to, const void* from, std::size_t bytes, Transfer transfer) override {
-    const cl_int status = driver_.write(handle(), buffer_of(to), transfer == Transfer::blocking,
-                                        to.offset, bytes, from, 0, nullptr, nullptr);
+    const cl_int status = making_room([&] {
+      return driver_.write(handle(), buffer_of(to), transfer == Transfer::blocking, to.offset,
+                           bytes, from, 0, nullptr, nullptr);
+    });
     conclude(status, transfer, "write a buffer");
   }
 
   void read(Place from, void* to, std::size_t bytes, Transfer transfer) override {
-    const cl_int status = driver_.read(handle(), buffer_of(from), transfer == Transfer::blocking,
-                                       from.offset, bytes, to, 0, nullptr, nullptr);
+    const cl_int status = making_room([&] {
+      return driver_.read(handle(), buffer_of(from), transfer == Transfer::blocking, from.offset,
+                          bytes, to, 0, nullptr, nullptr);
+    });
     conclude(status, transfer, "read a buffer");
   }
 
   void copy(Place from, Place to, std::size_t bytes) override {
-    submit(driver_.copy(handle(), buffer_of(from), buffer_of(to), from.offset, to.offset, bytes, 0,
-                        nullptr, nullptr),
-           "copy a buffer");
+    copy(buffer_of(from), from.offset, to, bytes, "copy a buffer");
   }
 
   void fill(Place to, std::size_t bytes, std::span<const std::byte> pattern) override {
@@ -94,9 +96,8 @@ class OpenclQueue final : public Queue {
     check(status, "fill a buffer");
     fill(filled.get(), 0, piece, pattern);
     for (std::size_t done = 0; done < bytes; done += piece) {
-      submit(driver_.copy(handle(), filled.get(), buffer_of(to), 0, to.offset + done,
-                          std::min(piece, bytes - done), 0, nullptr, nullptr),
-             "fill a buffer");
+      copy(filled.get(), 0, {to.memory, to.offset + done}, std::min(piece, bytes - done),
+           "fill a buffer");
     }
   }
 
@@ -131,9 +132,19 @@ class OpenclQueue final : public Queue {
 
   void fill(cl_mem buffer, std::size_t offset, std::size_t bytes,
             std::span<const std::byte> pattern) {
-    submit(driver_.fill(handle(), buffer, pattern.data(), pattern.size(), offset, bytes, 0, nullptr,
-                        nullptr),
+    submit(making_room([&] {
+             return driver_.fill(handle(), buffer, pattern.data(), pattern.size(), offset, bytes, 0,
+                                 nullptr, nullptr);
+           }),
            "fill a buffer");
+  }
+
+  void copy(cl_mem from, std::size_t offset, Place to, std::size_t bytes, std::string_view action) {
+    submit(making_room([&] {
+             return driver_.copy(handle(), from, buffer_of(to), offset, to.offset, bytes, 0,
+                                 nullptr, nullptr);
+           }),
+           action);
   }
 
   /// A driver may sit on a command until its queue is flushed, while the host polls for it or

@@ -27,6 +27,17 @@ target_sources(crosswarp-backend-tests PRIVATE amd_model_test.cpp)
 crosswarp_embed_files(crosswarp-backend-tests amd_model FILES amd_model.cl amd_model.cu)
 crosswarp_backend_test(amd_model amd_model)
 
+add_library(crosswarp_fake_drivers MODULE fake_drivers/objects.cpp fake_drivers/opencl.cpp)
+target_include_directories(crosswarp_fake_drivers PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(crosswarp_fake_drivers PRIVATE -O0)
+target_link_options(crosswarp_fake_drivers PRIVATE LINKER:-soname,libcuda.so.1)
+set_target_properties(crosswarp_fake_drivers PROPERTIES
+  PREFIX "" OUTPUT_NAME fake_drivers LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(crosswarp-backend-tests crosswarp_fake_drivers)
+target_sources(crosswarp-backend-tests PRIVATE
+  driver_faults_test.cpp driver_limits_test.cpp faked_device.cpp)
+crosswarp_backend_test(fake_drivers fake_drivers)
+
 if(NOT CROSSWARP_CUDA OR NOT CROSSWARP_CUDA_INCLUDE_DIR)
   crosswarp_backend_test(cuda_left_out no_cuda_backend)
   return()
@@ -34,17 +45,15 @@ endif()
 
 set(cuda_tests cuda_test.cpp nvrtc_test.cpp occupancy_test.cpp)
 target_sources(crosswarp-backend-tests PRIVATE ${cuda_tests})
-add_library(crosswarp_empty_cuda_driver MODULE empty_cuda_driver.cpp)
-set_target_properties(crosswarp_empty_cuda_driver PROPERTIES
-  PREFIX "" OUTPUT_NAME libcuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_dependencies(crosswarp-backend-tests crosswarp_empty_cuda_driver)
-foreach(target IN ITEMS crosswarp-backend-tests crosswarp_empty_cuda_driver)
+target_sources(crosswarp_fake_drivers PRIVATE fake_drivers/cuda.cpp)
+target_compile_definitions(crosswarp-backend-tests PRIVATE CROSSWARP_FAKES_CUDA)
+foreach(target IN ITEMS crosswarp-backend-tests crosswarp_fake_drivers)
   target_include_directories(${target} SYSTEM PRIVATE ${CROSSWARP_CUDA_INCLUDE_DIR})
 endforeach()
 
 crosswarp_backend_test(architectures architectures)
 crosswarp_backend_test(cuda cuda DEVICE cuda)
 crosswarp_backend_test(cuda_fault fault DEVICE cuda)
-crosswarp_backend_test(cuda_without_device no_cuda_device
-  ENVIRONMENT LD_LIBRARY_PATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR})
+crosswarp_backend_test(cuda_without_device no_cuda_device)
+crosswarp_backend_test(cuda_old_driver old_cuda_driver)
 crosswarp_backend_test(nvrtc nvrtc)

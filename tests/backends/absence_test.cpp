@@ -1,8 +1,8 @@
-// A backend without a device says why, and the others work. CTest takes each one's driver away.
+// A backend without a device says why, and the others work. Each test needs a process of its own.
 #include <algorithm>
 #include <cstdlib>
 
-#include "tests/backends/tested_device.hpp"
+#include "tests/backends/faked_device.hpp"
 
 namespace crosswarp::tests {
 namespace {
@@ -39,8 +39,16 @@ TEST_CASE("the list of OpenCL drivers is left whole for child processes" *
   CHECK(std::string(std::getenv("OCL_ICD_FILENAMES")) == listed);
 }
 
-TEST_CASE("a CUDA driver without a GPU says so" * doctest::test_suite("no_cuda_device")) {
+TEST_CASE_FIXTURE(Faked,
+                  "a CUDA driver without a GPU says so" * doctest::test_suite("no_cuda_device")) {
+  fail("cuInit", 100);
   expect_unavailable("cuda", "the CUDA driver finds no device");
+}
+
+TEST_CASE_FIXTURE(Faked, "a CUDA driver that lacks a function names it" *
+                             doctest::test_suite("old_cuda_driver")) {
+  fail("find cuGraphLaunch", 1);
+  expect_unavailable("cuda", "the CUDA driver lacks cuGraphLaunch");
 }
 
 TEST_CASE("a build without CUDA says so" * doctest::test_suite("no_cuda_backend")) {

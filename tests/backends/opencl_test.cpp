@@ -14,9 +14,10 @@ constexpr std::string_view doubling = "__global__ void twice(int* x) { x[threadI
 
 cl_device_id native_device() { return static_cast<cl_device_id>(tested_device().native().device); }
 
-cl_context new_context() {
+opencl::Owned<cl_context> new_context() {
   const cl_device_id id = native_device();
-  return opencl::driver().create_context(nullptr, 1, &id, nullptr, nullptr, nullptr);
+  return opencl::Owned<cl_context>(
+      opencl::driver().create_context(nullptr, 1, &id, nullptr, nullptr, nullptr));
 }
 
 std::unique_ptr<backend::Device> backend_device() {
@@ -58,7 +59,8 @@ TEST_CASE("a cached binary that the driver refuses costs one build from source")
   configure({.cache_dir = ""});
   opencl::Description description = opencl::describe_device(native_device());
   description.caches_binaries = false;
-  const opencl::Context context{description, new_context()};
+  const auto handle = new_context();
+  const opencl::Context context{description, handle.get()};
   const protocol::KernelCode compiled{.code = "kernel void one(global int* x) { *x = 1; }",
                                       .entry = "one"};
   const backend::Code code{.compiled = compiled};
@@ -82,12 +84,44 @@ TEST_CASE("source that the driver refuses gives its log") {
                [&] { backend_device()->load({.compiled = compiled}); });
 }
 
-TEST_CASE("a launch that is too wide for the driver is refused before it is queued") {
+TEST_CASE("a launch that is too long for the driver goes in pieces, which see the whole grid") {
+  opencl::Description description = opencl::describe_device(native_device());
+  description.max_global_size = 9;
+  description.has_wide_offsets = true;
+  const protocol::KernelCode compiled{.code = R"(
+      kernel void mark(global int* out) {
+        size_t place = 0, facts = 0;
+        for (int axis = 2; axis >= 0; --axis) {
+          place = place * get_global_size(axis) + get_global_id(axis) + get_global_offset(axis);
+          facts = facts * 256 + get_num_groups(axis) * 16 + get_group_id(axis);
+        }
+        out[place] += facts;
+      })",
+                                      .entry = "mark"};
+  const auto device = backend_device();
+  const auto kernel =
+      opencl::KernelLoader().load({description, static_cast<cl_context>(device->native().context)},
+                                  {.compiled = compiled, .passed_through = true});
+  std::vector<int> facts(5 * 4 * 7 * 2);
+  const std::size_t bytes = facts.size() * sizeof(int);
+  const auto memory = device->allocate(bytes);
+  const backend::Argument out{.kind = backend::Argument::Kind::pointer, .place = {memory.get()}};
+  const auto queue = device->create_queue();
+  queue->write(out.place, facts.data(), bytes, backend::Transfer::blocking);
+  queue->launch({.kernel = *kernel, .grid = {5, 7}, .block = {4, 2}, .arguments = {&out, 1}});
+  queue->read(out.place, facts.data(), bytes, backend::Transfer::blocking);
+  for (int place = 0; place < std::ssize(facts); ++place)
+    REQUIRE(facts[place] == 0x107050 + place / 40 * 256 + place % 20 / 4);
+}
+
+TEST_CASE("a launch that is too long for a 32-bit device is refused before it is queued") {
   opencl::Description description = opencl::describe_device(native_device());
   description.max_global_size = 0xffffffff;
+  description.has_wide_offsets = false;
   const protocol::KernelCode compiled{.code = "kernel void nothing() {}", .entry = "nothing"};
+  const auto context = new_context();
   const auto kernel =
-      opencl::KernelLoader().load({description, new_context()}, {.compiled = compiled});
+      opencl::KernelLoader().load({description, context.get()}, {.compiled = compiled});
   expect_error(ErrorCode::limit_exceeded, "4294967296 threads", [&] {
     static_cast<opencl::OpenclKernel&>(*kernel).enqueue(
         nullptr, {.kernel = *kernel, .grid = 1 << 24, .block = {16, 16}});
@@ -104,7 +138,8 @@ TEST_CASE("private arrays that would overflow a worker's stack are refused") {
 
 TEST_CASE("the application's own context, buffer and queue are used in place") {
   const opencl::Driver& api = opencl::driver();
-  const cl_context context = new_context();
+  const auto own_context = new_context();
+  const cl_context context = own_context.get();
   std::vector values{1, 2, 3, 4};
   const std::size_t bytes = values.size() * sizeof(int);
   const opencl::Owned<cl_mem> memory(
