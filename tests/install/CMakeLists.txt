@@ -20,3 +20,10 @@ foreach(part IN ITEMS binaries conform consumer cuda_application finder headers 
 endforeach()
 crosswarp_install_test(deb RESOURCE_LOCK install_manifest)
 crosswarp_install_test(subproject)
+
+# Never built here: it puts the other projects' sources where clang-tidy and editors find them.
+file(GLOB sources ${PROJECT_SOURCE_DIR}/samples/consumer/*.cpp)
+add_library(crosswarp_consumer_sources OBJECT EXCLUDE_FROM_ALL ${sources} finder/rank.cpp)
+set_target_properties(crosswarp_consumer_sources PROPERTIES UNITY_BUILD OFF)
+target_include_directories(crosswarp_consumer_sources PRIVATE ${PROJECT_SOURCE_DIR}/mpi/include)
+target_link_libraries(crosswarp_consumer_sources PRIVATE crosswarp::crosswarp)
