@@ -40,6 +40,15 @@ TEST_CASE("const restrict data is read through the read-only cache, 16 bytes at 
   CHECK(count_of(ptx, "ld.global.nc.v4.f32") == 2);
 }
 
+TEST_CASE("names may have letters that PTX lacks") {
+  const protocol::KernelCode code = ptx_of(R"(
+    __device__ int größe;
+    extern "C" __global__ void kérnel(int* x) { __shared__ int maß[9]; maß[*x] = größe; *x = maß[x[1]]; })");
+  CHECK(code.entry == "k$C3$A9rnel");
+  CHECK(count_of(code.code, ".entry " + code.entry + "(") == 1);
+  assemble(code.code);
+}
+
 TEST_CASE("atomics are single instructions without fences") {
   const std::string ptx = ptx_of(R"(
     __global__ void k(float* f, double* d, unsigned* u, unsigned long long* w) {

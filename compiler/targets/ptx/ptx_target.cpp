@@ -1,4 +1,5 @@
 // The PTX target: a portable kernel through LLVM's NVPTX back end.
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
@@ -159,6 +160,15 @@ protocol::Target target_for(const llvm::Function& kernel, const protocol::BuildR
   return target;
 }
 
+/// C++ allows any letter in a name, and PTX only those of ASCII.
+std::string in_ascii(llvm::StringRef name) {
+  std::string spelt;
+  for (const char& letter : name)
+    spelt += llvm::isASCII(letter) ? std::string(1, letter)
+                                   : "$" + llvm::toHex(llvm::StringRef(&letter, 1));
+  return spelt;
+}
+
 /// ptxas 13 takes neg.s16 and abs.s16 of -32768 for +32768 when it widens the result.
 std::string respell_negations(llvm::StringRef ptx) {
   const llvm::Regex negation("^\tneg\\.s16 \t(%rs[0-9]+), (%rs[0-9]+);");
@@ -190,6 +200,7 @@ protocol::KernelCode build_for_ptx(const PortableKernel& kernel,
   const auto machine =
       make_target_machine(ptx_triple, architecture.processor, architecture.feature);
 
+  kernel.function.setName(in_ascii(kernel.function.getName()));
   protocol::KernelCode code{.entry = kernel.function.getName().str(),
                             .uses_variables = kernel.uses_variables,
                             .uses_messages = kernel.uses_messages};
