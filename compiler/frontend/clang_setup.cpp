@@ -19,6 +19,9 @@
 namespace crosswarp::compiler {
 namespace {
 
+/// Stands in for the prelude, once that has to yield a name.
+const std::string yielding_prelude = builtin_folder.str() + "yielding_prelude.h";
+
 void append_options(std::vector<std::string>& line, std::string_view file) {
   for (const llvm::StringRef option : llvm::split(embedded::clang_inputs().at(file), '\n')) {
     if (option.starts_with("-")) line.emplace_back(option);
@@ -27,7 +30,8 @@ void append_options(std::vector<std::string>& line, std::string_view file) {
 
 /// Parsing the prelude takes longer than all else for a small kernel, so the build has done it for
 /// some sets of our own macros. Such a file is named after them: "LIBCLC-SHORT_PRELUDE.pch".
-void include_cuda_prelude(std::vector<std::string>& line) {
+void include_cuda_prelude(std::vector<std::string>& line, const FileTexts& files) {
+  if (files.contains(yielding_prelude)) return line.push_back("-include" + yielding_prelude);
   std::string name;
   for (llvm::StringRef word : line) {
     word.consume_front("-D");
@@ -63,7 +67,8 @@ bool takes_math_from_libclc(const protocol::Target& target) {
           !embedded::math_libraries().contains("libdevice.10.bc"));
 }
 
-std::vector<std::string> command_line(const protocol::ParseRequest& request) {
+std::vector<std::string> command_line(const protocol::ParseRequest& request,
+                                      const FileTexts& files) {
   const protocol::Target& target = request.target;
   const PtxArchitecture ptx =
       ptx_architecture(understands_ptx(target) ? target : protocol::Target{});
@@ -98,9 +103,16 @@ std::vector<std::string> command_line(const protocol::ParseRequest& request) {
     line.insert(line.end(), {"-debug-info-kind=standalone", "-dwarf-version=4"});
   if (request.fast_math) line.emplace_back("-D__CROSSWARP_FAST_MATH__=1");
 
-  for (const auto& [name, value] : request.defines)
+  for (const auto& [name, value] : request.defines) {
+    // Clang would cut it short, and a driver would take the rest for code.
+    if (llvm::StringRef(name + "=" + value).rtrim().find_first_of("\r\n") != std::string::npos) {
+      throw CompileFailure(
+          {protocol::FailureKind::source,
+           "the define " + name.substr(0, name.find_first_of("\r\n")) + " has more than one line"});
+    }
     line.insert(line.end(), {"-D", name + "=" + value});
-  if (request.dialect == protocol::Dialect::cuda) include_cuda_prelude(line);
+  }
+  if (request.dialect == protocol::Dialect::cuda) include_cuda_prelude(line, files);
   if (!request.headers.empty()) line.insert(line.end(), {"-I", std::string(memory_folder)});
   for (const std::string& folder : request.include_dirs) line.insert(line.end(), {"-I", folder});
   line.insert(line.end(), {"-isystem", builtin_folder.drop_back().str()});
@@ -138,9 +150,20 @@ std::string main_path(const protocol::ParseRequest& request) {
   return request.dialect == protocol::Dialect::cuda ? "source.cu" : "source.cl";
 }
 
+bool yield_name(FileTexts& files, const std::string& name, bool is_type) {
+  std::string& text =
+      files.try_emplace(yielding_prelude, "#include <crosswarp/cuda_prelude.h>\n").first->second;
+  const std::string hidden = "__cw_own_" + name;
+  const std::string hiding = "#define " + name + " " + hidden + "\n";
+  if (text.find(hiding) != std::string::npos) return false;
+  text = hiding + text + "#undef " + name + "\n";
+  if (is_type) text += "namespace std { using " + name + " = ::" + hidden + "; }\n";
+  return true;
+}
+
 void set_up_clang(clang::CompilerInstance& clang, const protocol::ParseRequest& request,
                   const FileTexts& files) {
-  const std::vector<std::string> line = command_line(request);
+  const std::vector<std::string> line = command_line(request, files);
   std::vector<const char*> words;
   for (const std::string& word : line) words.push_back(word.c_str());
   if (!clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), words,

@@ -164,7 +164,9 @@ void IncludeTracker::append_inlined(clang::FileID file, std::string& text) const
 
 std::string IncludeTracker::standalone_source() const {
   std::string text = "#define __CROSSWARP__ 1\n";
-  for (const auto& [name, value] : request.defines) text += "#define " + name + " " + value + "\n";
+  // The blank line ends a value that ends in a backslash.
+  for (const auto& [name, value] : request.defines)
+    text += "#define " + name + " " + value + "\n\n";
   append_inlined(sources.getMainFileID(), text);
   return text;
 }

@@ -174,6 +174,10 @@ protocol::ParsedProgram parse(const protocol::ParseRequest& request) {
   } else {
     keep_instance(request, translation, instance_log);
   }
+  for (const SourceError& error : removed) {
+    if (error.is_conflict)
+      program.warnings += "warning: this declaration is left out: " + error.message + "\n";
+  }
   program.dependencies = dependencies;
   return std::move(program);
 }

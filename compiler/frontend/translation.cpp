@@ -35,7 +35,25 @@ struct LocatedError {
   clang::SourceLocation origin;
   bool is_syntax = false;
   Misspelling misspelling = Misspelling::none;
+  /// For a conflict: where the name got its first meaning, and whether that is a typedef.
+  clang::SourceLocation earlier;
+  bool earlier_is_typedef = false;
 };
+
+/// Functions are left out: a host's own `fminf` is nothing that device code could mean.
+bool is_conflict(const clang::Diagnostic& diagnostic, const clang::LangOptions& language) {
+  namespace diag = clang::diag;
+  if (!llvm::is_contained(
+          {diag::err_redefinition, diag::err_redefinition_different_kind,
+           diag::err_redefinition_different_type, diag::err_redefinition_different_typedef,
+           diag::err_tag_definition_of_typedef},
+          diagnostic.getID()))
+    return false;
+  const clang::SourceManager& sources = diagnostic.getSourceManager();
+  const auto next = clang::Lexer::findNextToken(sources.getSpellingLoc(diagnostic.getLocation()),
+                                                sources, language);
+  return next && !next->isOneOf(clang::tok::l_paren, clang::tok::less);
+}
 
 Misspelling misspelling_of(unsigned id, const std::string& token) {
   namespace diag = clang::diag;
@@ -54,6 +72,12 @@ Misspelling misspelling_of(unsigned id, const std::string& token) {
     case diag::err_pp_hash_error: return Misspelling::error_directive;
     default: return token == "alignas" ? Misspelling::alignas_after_qualifier : Misspelling::none;
   }
+}
+
+bool is_in_prelude(clang::SourceLocation place, const clang::SourceManager& sources) {
+  return sources.isInSystemHeader(place) &&
+         sources.isBeforeInTranslationUnit(place,
+                                           sources.getLocForStartOfFile(sources.getMainFileID()));
 }
 
 bool is_instantiation_note(unsigned id) {
@@ -86,6 +110,9 @@ class DiagnosticCollector : public clang::DiagnosticConsumer {
       if (in_error) errors.push_back(locate(diagnostic));
     } else if (in_error && is_instantiation_note(diagnostic.getID())) {
       errors.back().origin = diagnostic.getLocation();
+    } else if (in_error && (diagnostic.getID() == clang::diag::note_previous_definition ||
+                            diagnostic.getID() == clang::diag::note_previous_decl)) {
+      errors.back().earlier = diagnostic.getLocation();
     }
     (in_error ? errors.back().error.log : warnings) += printed;
   }
@@ -105,6 +132,9 @@ class DiagnosticCollector : public clang::DiagnosticConsumer {
       llvm::SmallString<32> buffer;
       located.error.token =
           clang::Lexer::getSpelling(sources.getSpellingLoc(place), buffer, sources, *language);
+      located.error.is_conflict = is_conflict(diagnostic, *language);
+      located.earlier_is_typedef = id == clang::diag::err_redefinition_different_typedef ||
+                                   id == clang::diag::err_tag_definition_of_typedef;
     }
     located.misspelling = misspelling_of(id, located.error.token);
     located.error.message += std::string(text);
@@ -227,6 +257,22 @@ class TranslateAction : public clang::ASTFrontendAction {
     return mended;
   }
 
+  /// The prelude has names that nvcc or NVRTC leaves free, such as `uint64_t` and `ulong`.
+  bool yield_names(const clang::SourceManager& sources) {
+    bool yielded = false;
+    for (LocatedError& located : diagnostics.errors) {
+      if (!located.error.is_conflict || located.earlier.isInvalid()) continue;
+      const clang::SourceLocation earlier = sources.getExpansionLoc(located.earlier);
+      if (!is_in_prelude(earlier, sources) ||
+          !yield_name(result.edited_files, located.error.token, located.earlier_is_typedef)) {
+        continue;
+      }
+      located.error.remedy = Remedy::respelt;
+      yielded = true;
+    }
+    return yielded;
+  }
+
   bool remove_lone_macros(HostCode& host_code) {
     bool removed = false;
     for (LocatedError& located : diagnostics.errors) {
@@ -238,7 +284,9 @@ class TranslateAction : public clang::ASTFrontendAction {
   }
 
   void seek_remedies(const clang::SourceManager& sources) {
-    if (request.dialect != protocol::Dialect::cuda || mend_spellings(sources)) return;
+    if (request.dialect != protocol::Dialect::cuda || mend_spellings(sources) ||
+        yield_names(sources))
+      return;
     const auto is_in_instance = [&](clang::SourceLocation place) {
       return place.isValid() && sources.getPresumedLoc(place).getFilename() == instance_file;
     };
@@ -250,6 +298,9 @@ class TranslateAction : public clang::ASTFrontendAction {
     for (LocatedError& located : diagnostics.errors) {
       if (is_in_instance(located.place)) {
         located.error.remedy = Remedy::drop_instance;
+      } else if (located.error.is_conflict && result.missing_headers.empty()) {
+        // Without it, device code would quietly get the name's other meaning.
+        continue;
       } else if (!is_mistake && (host_code.remove(located.origin, located.error) ||
                                  host_code.replace_launch(located.place))) {
         located.error.remedy = Remedy::edited;

@@ -31,7 +31,8 @@ struct SourceError {
   /// The identifiers of the host declaration that the remedy removed.
   std::vector<std::string> removed_names;
   bool may_be_device_code = false;  ///< It was a function for both the host and the device.
-  std::string removed_kernel;       ///< With its namespaces, if the declaration defined a kernel.
+  bool is_conflict = false;    ///< It gave a second meaning to the name of a type or a variable.
+  std::string removed_kernel;  ///< With its namespaces, if the declaration defined a kernel.
 };
 
 struct Translation {

@@ -74,6 +74,35 @@ TEST_CASE("device code never gets another overload or specialisation for a broke
             .message.c_str() == Contains("ABSENT_VALUE"));
 }
 
+TEST_CASE("a source's own meaning of a name wins over the prelude's") {
+  const auto program = parsed({R"(
+    typedef unsigned long long uint64_t;
+    using ulong = unsigned;
+    struct ushort { char bytes[6]; };
+    constexpr int clock_t = 5;
+    #include <cstdint>
+    #include <type_traits>
+    static_assert(std::is_same_v<uint64_t, unsigned long long> && sizeof(std::uint64_t) == 8);
+    __global__ void k(ulong a, ushort b, char (*c)[clock_t], uint64_t* sum) { atomicAdd(sum, a); })"});
+  const auto& parameters = program.kernels.at(0).parameters;
+  CHECK(parameters[0].type.size == 4);
+  CHECK(parameters[1].type.size == 6);
+  CHECK(parameters[2].type.size == 5);
+}
+
+TEST_CASE("a second meaning of a name is never dropped in silence") {
+  for (const std::string twice :
+       {"typedef float real; typedef double real;", "const int real = 1; const int real = 2;",
+        "struct real { int a; }; struct real { long a; };"}) {
+    const std::string source = twice + "\n__global__ void k(int* x) { *x = sizeof(real); }";
+    CHECK(failure_of({source}).message.c_str() == Contains("redefinition"));
+    // The header might have defined a macro that chooses between them.
+    CHECK(parsed({"#include <absent.h>\n" + source}).warnings.c_str() == Contains("redefinition"));
+  }
+  CHECK(failure_of({"#include <cuda_fp16.h>\ntypedef short half; __global__ void k(half) {}"})
+            .message.c_str() == Contains("redefinition"));
+}
+
 TEST_CASE("mistakes are not taken for host code") {
   CHECK(failure_of({"__globl__ void k() {}"}).message.c_str() == Contains("__globl__"));
   CHECK(failure_of({"struct A { int x }; __global__ void k() {}"}).message.c_str() ==
