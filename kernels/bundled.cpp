@@ -226,6 +226,8 @@ std::string advice_on(const Device& device, const std::string& instance) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (likenesses[i] == std::ranges::max(likenesses)) names.push_back(entries[i].name);
   }
+  std::string advice =
+      fmt::format("add {} to the LIBRARY of crosswarp_embed", core::spell_list(names, " or "));
   for (const core::BundleState* bundle : core::bundle::added_bundles()) {
     const core::bundle::Contents& contents = bundle->contents();
     const auto name = std::ranges::find_first_of(names, contents.library);
@@ -235,12 +237,10 @@ std::string advice_on(const Device& device, const std::string& instance) {
           "{} was bundled from the other kernels of Crosswarp {}, so bundle it again", *name,
           contents.release);
     }
-    if (bundle->parts(core::bundle::PartKind::library, instance).empty()) continue;
-    return fmt::format("{} is bundled, but not for {}", *name,
-                       core::bundle::describe(core::Access::state(device).target()));
+    advice = fmt::format("{} is bundled, but its TARGETS gave no such code for {}", *name,
+                         core::bundle::describe(core::Access::state(device).target()));
   }
-  return fmt::format("crosswarp_embed must have {} in its LIBRARY, and this device in its TARGETS",
-                     core::spell_list(names, " or "));
+  return advice;
 }
 
 }  // namespace

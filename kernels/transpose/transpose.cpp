@@ -72,6 +72,17 @@ void run_transpose(const Queue& queue, const TransposeTuning& tuning, const AnyM
                arguments);
 }
 
+void add_move_instances(Instances& all, std::size_t size) {
+  for (const TransposeTuning& row : default_rows(transpose_tunings)) {
+    const std::size_t edge = edge_for(row, size);
+    for (const bool flip : {false, true}) {
+      all.push_back({row.device, "transpose", "move_tiles",
+                     move_arguments(words_type(size, size), flip, edge, edge, row.threads),
+                     row.threads});
+    }
+  }
+}
+
 Trial transpose_trial(const Queue& queue) {
   const Matrix in = trial_matrix(queue);
   const Buffer<float> out(queue.device(), in.buffer().size());
@@ -84,15 +95,9 @@ Trial transpose_trial(const Queue& queue) {
 }  // namespace
 
 void add_transpose_instances(Instances& all, Scalar scalar) {
-  const std::size_t size = size_of(scalar);
-  for (const TransposeTuning& row : default_rows(transpose_tunings)) {
-    const std::size_t edge = edge_for(row, size);
-    for (const bool flip : {false, true}) {
-      all.push_back({row.device, "transpose", "move_tiles",
-                     move_arguments(words_type(size, size), flip, edge, edge, row.threads),
-                     row.threads});
-    }
-  }
+  add_move_instances(all, size_of(scalar));
+  // Complex numbers and vectors of 16 bytes have no Scalar of their own.
+  if (scalar == Scalar::f64) add_move_instances(all, 16);
 }
 
 std::vector<Tunable> transpose_tunables(const Device& device) {

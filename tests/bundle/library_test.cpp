@@ -13,10 +13,10 @@ struct BundledLibrary {
     static const Bundle bundle =
         !given_bundle().empty()
             ? Bundle::from_file(given_bundle())
-            : compile_bundle({},
-                             {.targets = {device.info().architecture},
-                              .library = {"gemv:f32", "reduce_lines:f32", "scan:f32", "sort:f32",
-                                          "histogram:f32", "transpose:f32", "random:f32"}})
+            : compile_bundle(
+                  {}, {.targets = {device.info().architecture},
+                       .library = {"gemm:i8", "gemv:f32", "reduce_lines:f32", "scan:f32",
+                                   "sort:f32", "histogram:f32", "transpose:f32", "random:f32"}})
                   .bundle;
     add_bundle(bundle);
     setting.emplace();
@@ -31,6 +31,18 @@ constexpr std::pair<std::size_t, std::size_t> matrix_shapes[] = {
     {1, 1}, {300, 3}, {64, 128}, {129, 67}, {2, 140'000}, {140'000, 2}};
 
 TEST_SUITE_BEGIN("library");
+
+TEST_CASE_FIXTURE(BundledLibrary, "bytes are multiplied, also where they are repacked first") {
+  for (const std::size_t side : {33, 64, 651}) {
+    const Matrix twos(queue.upload(std::vector<std::int8_t>(side * side, 2)), side, side);
+    const Matrix c(Buffer<int>(device, side * side), side, side);
+    for (const auto& b : {twos, twos.transposed()}) {
+      queue.fill(c.buffer(), 0);
+      gemm(queue, twos, b, c, {.provider = Provider::shared});
+      CHECK(queue.download(c.buffer()) == std::vector<int>(side * side, int(4 * side)));
+    }
+  }
+}
 
 TEST_CASE_FIXTURE(BundledLibrary, "the lines of any matrix are reduced") {
   for (const auto& [rows, columns] : matrix_shapes) {
