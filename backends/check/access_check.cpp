@@ -211,7 +211,8 @@ bool AccessCheck::may_overlap(const Touch& touch, const Access& other) const {
   const CheckedSite& site = table_.sites[touch.access.site];
   const CheckedSite& earlier = table_.sites[other.site];
   if (!site.writes && !earlier.writes) return true;
-  if (!site.is_atomic || !earlier.is_atomic) return false;
+  if (!earlier.is_atomic) return false;
+  if (!site.is_atomic) return ordering_.has_acquired_write(other, touch.address);
   // A lone volatile variable is a flag, as is any in global memory.
   return !site.counts_on_lock_step || !earlier.counts_on_lock_step ||
          touch.bounds.region != &shared_ || is_scalar(touch.bounds.object) ||

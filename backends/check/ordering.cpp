@@ -13,7 +13,7 @@ constexpr std::uint32_t whole_block = 1U << 16;
 }  // namespace
 
 std::uint64_t Ordering::key(std::uint32_t block, std::uint32_t thread, Reach reach) {
-  return std::uint64_t{block} << 32 | thread << 1 | static_cast<std::uint32_t>(reach);
+  return std::uint64_t{block} << 32 | thread << 2 | static_cast<std::uint32_t>(reach);
 }
 
 void Ordering::merge(Knowledge& into, const Knowledge& from) {
@@ -88,6 +88,7 @@ void Ordering::release(const void* address) {
   const auto add = [&](std::uint32_t thread, std::uint32_t time, Reach reach) {
     if (time != 0) note(log.accesses[key(block_, thread, reach)], time);
   };
+  add(thread_, time_ + 1, Reach::same_address);
   add(thread_, self.block_fence, Reach::block);
   add(thread_, self.device_fence, Reach::device);
   const Reach reach =
@@ -101,18 +102,32 @@ void Ordering::release(const void* address) {
     }
   }
   ++log.length;
+  ++time_;
+}
+
+std::size_t Ordering::time_within(const std::vector<Released>& entries, std::size_t length) {
+  const auto end = std::ranges::lower_bound(entries, length, {}, &Released::entry);
+  return end == entries.begin() ? 0 : std::prev(end)->time;
+}
+
+bool Ordering::covers(const Log& log, std::size_t length, std::uint64_t key, std::uint32_t time) {
+  const auto found = log.accesses.find(key);
+  return found != log.accesses.end() && time < time_within(found->second, length);
+}
+
+bool Ordering::has_acquired_write(const Access& write, const void* address) const {
+  const auto found = logs_.find(address);
+  if (found == logs_.end()) return false;
+  std::size_t length = 0;
+  for (const Knowledge* known : {&threads_[thread_].known, &known_to_block_}) {
+    if (const auto entry = known->find(&found->second); entry != known->end())
+      length = std::max(length, entry->second);
+  }
+  return covers(found->second, length, key(write.block, write.thread, Reach::same_address),
+                write.time);
 }
 
 bool Ordering::has_acquired(const Access& earlier) const {
-  const auto time_within = [](const std::vector<Released>& entries, std::size_t length) {
-    const auto end = std::ranges::lower_bound(entries, length, {}, &Released::entry);
-    return end == entries.begin() ? 0 : std::prev(end)->time;
-  };
-  const auto covers = [&](const Log& log, std::size_t length, std::uint32_t thread, Reach reach) {
-    const auto found = log.accesses.find(key(earlier.block, thread, reach));
-    return found != log.accesses.end() && earlier.time < time_within(found->second, length);
-  };
-
   std::vector<std::pair<const Log*, std::size_t>> pending(known_to_block_.begin(),
                                                           known_to_block_.end());
   pending.insert(pending.end(), threads_[thread_].known.begin(), threads_[thread_].known.end());
@@ -122,9 +137,11 @@ bool Ordering::has_acquired(const Access& earlier) const {
     pending.pop_back();
     if (searched[log] >= length) continue;
     searched[log] = length;
-    if (covers(*log, length, earlier.thread, Reach::device) ||
-        covers(*log, length, whole_block, Reach::device) ||
-        (earlier.block == block_ && covers(*log, length, earlier.thread, Reach::block))) {
+    const auto has = [&](std::uint32_t thread, Reach reach) {
+      return covers(*log, length, key(earlier.block, thread, reach), earlier.time);
+    };
+    if (has(earlier.thread, Reach::device) || has(whole_block, Reach::device) ||
+        (earlier.block == block_ && has(earlier.thread, Reach::block))) {
       return true;
     }
     for (const auto& [other, entries] : log->inherited)

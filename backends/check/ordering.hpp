@@ -42,6 +42,10 @@ class Ordering {
     return !logs_.empty() && has_acquired(earlier);
   }
 
+  /// Whether `write` is a release at `address` that the thread has acquired. The last block may
+  /// therefore reset the counter that told it so.
+  bool has_acquired_write(const Access& write, const void* address) const;
+
   void pass_barrier();
   void synchronise_lanes(std::uint32_t warp, std::uint32_t lanes);
   void fence(bool reaches_other_blocks);
@@ -59,7 +63,7 @@ class Ordering {
     std::size_t entry;
     std::size_t time;
   };
-  enum class Reach : std::uint8_t { block, device };
+  enum class Reach : std::uint8_t { block, device, same_address };
   struct Log {
     std::size_t length = 0;
     /// By `key`.
@@ -77,6 +81,8 @@ class Ordering {
 
   static std::uint64_t key(std::uint32_t block, std::uint32_t thread, Reach reach);
   static void merge(Knowledge& into, const Knowledge& from);
+  static std::size_t time_within(const std::vector<Released>& entries, std::size_t length);
+  static bool covers(const Log& log, std::size_t length, std::uint64_t key, std::uint32_t time);
   bool has_acquired(const Access& earlier) const;
 
   std::uint32_t block_ = 0;

@@ -6,6 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/passes/mark_accesses.hpp"
 #include "compiler/passes/primitives.hpp"
 
 namespace crosswarp::compiler {
@@ -18,6 +19,13 @@ bool is_volatile_shared(const llvm::Instruction& instruction) {
   return space == shared_space ||
          (space == generic_space &&
           !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address)));
+}
+
+/// For the checker, an access happens at its mark.
+llvm::Instruction* start_of(llvm::Instruction& access) {
+  auto* mark = llvm::dyn_cast<llvm::CallInst>(
+      llvm::getLoadStorePointerOperand(&access)->stripPointerCasts());
+  return mark && mark->getCalledOperand()->getName() == check_function ? mark : &access;
 }
 
 bool orders_lanes(const llvm::Instruction& instruction) {
@@ -57,7 +65,7 @@ void keep_lanes_in_step(llvm::Function& kernel) {
     for (llvm::Instruction* later : accesses_after(access)) {
       if (!stores && !llvm::isa<llvm::StoreInst>(later)) continue;
       if (!served.insert(later->getParent()).second) continue;
-      before.insert(later);
+      before.insert(start_of(*later));
       // The lanes that store may be others than those that go on to the later access.
       if (stores && later->getParent() != access.getParent()) before.insert(access.getNextNode());
     }

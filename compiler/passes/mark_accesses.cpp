@@ -44,8 +44,8 @@ std::optional<MemoryUse> memory_use_of(llvm::Instruction& instruction) {
   return std::nullopt;
 }
 
-/// Whether an access to memory that no other thread can change is inside its object. Nothing if
-/// that is known only at run time, or if it is other memory.
+/// Whether an access to memory that no other thread can change is inside its object, and aligned.
+/// Nothing if that is known only at run time, or if it is other memory.
 std::optional<bool> is_plainly_inside(const MemoryUse& use, const llvm::DataLayout& layout) {
   std::int64_t offset = 0;
   const llvm::Value& object =
@@ -53,7 +53,7 @@ std::optional<bool> is_plainly_inside(const MemoryUse& use, const llvm::DataLayo
   const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object);
   const std::optional<std::uint64_t> size = declared_size(object, layout);
   if (!size || (global && !global->isConstant())) return std::nullopt;
-  return offset >= 0 && offset + use.bytes <= *size;
+  return offset >= 0 && offset + use.bytes <= *size && llvm::isAligned(use.alignment, offset);
 }
 
 /// A loop around a compare-and-swap starts from a guess, which may be stale without harm.
@@ -74,6 +74,21 @@ bool is_guess_for_swap(llvm::LoadInst& load) {
   return false;
 }
 
+/// `volatile` makes a flag of a place in global memory, but does not make `*p += 1` atomic.
+bool is_global_update(const llvm::Instruction& access) {
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(&access);
+  const auto* result =
+      store ? llvm::dyn_cast<llvm::BinaryOperator>(store->getValueOperand()) : nullptr;
+  if (!result || store->isAtomic()) return false;
+  const llvm::Value* object = llvm::getUnderlyingObject(store->getPointerOperand());
+  return llvm::isa<llvm::Argument, llvm::GlobalVariable>(object) &&
+         object->getType()->getPointerAddressSpace() != shared_space &&
+         llvm::any_of(result->operand_values(), [&](const llvm::Value* operand) {
+           const auto* load = llvm::dyn_cast<llvm::LoadInst>(operand);
+           return load && llvm::getUnderlyingObject(load->getPointerOperand()) == object;
+         });
+}
+
 CheckedSite describe_access(llvm::Instruction& access, const MemoryUse& use, bool threads_wait) {
   const AccessedParts parts = accessed_parts(access);
   CheckedSite site{
@@ -86,6 +101,7 @@ CheckedSite describe_access(llvm::Instruction& access, const MemoryUse& use, boo
       .parts = parts.count,
       .touched_parts = parts.touched,
       .needed_parts = parts.needed};
+  if (!threads_wait && is_global_update(access)) site.is_atomic = false;
   if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) {
     // A store to some of a vector's elements starts by loading the others, and is to blame for
     // both.
@@ -151,9 +167,15 @@ void list_later_sites(llvm::ArrayRef<llvm::Instruction*> marked, std::vector<Che
     Blocks before;
     llvm::for_each(llvm::depth_first_ext(home, after), [](const llvm::BasicBlock*) {});
     llvm::for_each(llvm::inverse_depth_first_ext(home, before), [](const llvm::BasicBlock*) {});
+    const bool repeats = llvm::any_of(llvm::successors(home), [&](const llvm::BasicBlock* next) {
+      return before.contains(next);
+    });
     add_leaving_branches(before);
     for (const auto [number, other] : llvm::enumerate(marked)) {
-      if (!after.contains(other->getParent()) || before.contains(other->getParent())) continue;
+      const llvm::BasicBlock* block = other->getParent();
+      const bool is_later = block == home ? !repeats && meeting->comesBefore(other)
+                                          : after.contains(block) && !before.contains(block);
+      if (!is_later) continue;
       const auto next = static_cast<std::uint32_t>(number);
       if (site.later_runs.empty() || site.later_runs.back() != next)
         site.later_runs.insert(site.later_runs.end(), {next, next});

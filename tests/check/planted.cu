@@ -103,6 +103,12 @@ KERNEL(misaligned_shared) {
   *reinterpret_cast<int*>(bytes + 8 * T + 2) = n;
 }
 
+KERNEL(misaligned_private) {
+  alignas(8) char bytes[8] = {1, 2, 3, 4, 5, char(n)};
+  // Finds: misaligned access: thread 0 of block 0 reads bytes[2]
+  out[I] = *reinterpret_cast<int*>(bytes + 2);
+}
+
 KERNEL(missing_barrier) {
   __shared__ int tile[64];
   // Finds: race in shared memory, between warps: thread 32 of block 0 writes tile[32], which thread 31 of block 0 reads at planted.cu
@@ -187,6 +193,12 @@ KERNEL(volatile_does_not_join_warps) {
     // Finds: race in shared memory, between warps
     if (T < step) sums[T] = sums[T] + sums[T + step];
   }
+}
+
+KERNEL(volatile_is_not_atomic) {
+  volatile int* const count = cells;
+  // Finds: race in global memory, between blocks
+  if (T == 0) *count = *count + 1;
 }
 
 KERNEL(bytes_and_a_word) {
@@ -339,6 +351,11 @@ KERNEL(mask_names_absent_lanes) {
   out[I] = value;
 }
 
+KERNEL(half_the_lanes_give_a_narrower_mask) {
+  // Finds: wrong warp mask: thread 0 of block 0 gives the mask 0xffffffff, but lane 16 went on to
+  out[I] = __ballot_sync(T % 32 < 16 ? ~0u : 0xFFFF0000u, T % 2);
+}
+
 KERNEL(mask_names_lanes_at_a_barrier) {
   // Finds: wrong warp mask: thread 0 of block 0 gives the mask 0xffffffff, but lane 8 waits at
   if (T < 8) out[I] = __ballot_sync(~0u, in[I] > 3);
@@ -355,6 +372,12 @@ KERNEL(last_warp_with_volatile) {
   if (T >= 32) return;
   for (int step = 32; step > 0; step /= 2) shared[T] = shared[T] + shared[T + step];
   if (T == 0) out[blockIdx.x] = sums[0];
+}
+
+KERNEL(volatile_read_of_a_later_lane) {
+  __shared__ volatile int values[64];
+  values[T] = in[I];
+  out[I] = values[T ^ 1];
 }
 
 KERNEL(half_the_threads_leave) {
@@ -427,6 +450,7 @@ KERNEL(last_block_sums) {
   if (T == 0) is_last = atomicAdd(cells, 1) == 1;
   __syncthreads();
   if (is_last) atomicAdd(&cells[1], out[T] + out[127 - T]);
+  if (is_last && T == 5) cells[0] = 0;
 }
 
 KERNEL(one_lock_for_one_sum) {
