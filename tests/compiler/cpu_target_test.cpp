@@ -8,6 +8,7 @@
 #include "compiler/passes/run_passes.hpp"
 #include "compiler/targets/cpu/executors.hpp"
 #include "compiler/targets/cpu/prepare_step.hpp"
+#include "compiler/targets/cpu/weigh_executors.hpp"
 #include "tests/compiler/compile_source.hpp"
 
 namespace crosswarp::tests {
@@ -31,6 +32,8 @@ struct Vectorised {
     const auto step = compiler::cpu::prepare_step(
         compiler::make_portable_kernel(*module, request).function, request, 512);
     llvm::StripDebugInfo(*module);
+    sweeps_rows = step.sweeps_rows;
+    forgoes_warps = compiler::cpu::is_faster_without_warps(step);
     executor = compiler::cpu::execute_as_vectors(step, 512);
     compiler::verify(*module, "the test");
     compiler::run_passes(*module,
@@ -39,9 +42,11 @@ struct Vectorised {
   }
 
   std::size_t count(std::string_view part) const { return count_of(text, part); }
-  std::size_t scattered() const { return count("masked.gather") + count("masked.scatter"); }
+  std::size_t scattered() const { return count(".gather.") + count(".scatter."); }
 
   compiler::cpu::Executor executor;
+  bool sweeps_rows;
+  bool forgoes_warps;
   std::string text;
 };
 
@@ -138,6 +143,71 @@ TEST_CASE("lanes lie along y if the addresses do, unless the kernel can see its 
   const std::string body = "out[x * n + y] = in[x * n + y]";
   CHECK(Vectorised(body + ";", {{16, 16, 1}}).count("load <16 x float>") == 2);
   CHECK(Vectorised(body + " + __ballot_sync(~0u, x < n);", {{16, 16, 1}}).scattered() != 0);
+}
+
+TEST_CASE("a transpose gathers rather than scatters") {
+  const Vectorised code("out[x * n + y] = in[y * n + x];", {{16, 16, 1}});
+  CHECK(code.count("store <16 x float>") == 2);
+  CHECK(code.count(".scatter.") == 0);
+}
+
+TEST_CASE("rows of ten threads are padded, unless the idle lanes cost more than gathers") {
+  CHECK(Vectorised("out[y * n + x] = in[y * n + x];", {{10, 10, 1}}).count("masked.load.v16f32") ==
+        2);
+  CHECK(Vectorised("out[y * n + x] = powf(x, y) + erfcf(x);", {{18, 18, 1}}).executor.contexts ==
+        11);
+}
+
+TEST_CASE("warps that need nothing of their block sweep along rows, and others fetch ahead") {
+  const Vectorised alone("out[y * n + x] = in[y * n + x];", {{16, 16, 1}});
+  CHECK(alone.sweeps_rows);
+  CHECK(alone.count("llvm.prefetch") == 0);
+  const Vectorised tiled("float v = in[y * n + x]; __syncthreads(); out[y * n + x] = v;",
+                         {{16, 16, 1}});
+  CHECK(!tiled.sweeps_rows);
+  CHECK(tiled.count("llvm.prefetch") == 4);
+  CHECK(!Vectorised("atomicAdd(out + y * n + x, in[x]);", {{16, 16, 1}}).sweeps_rows);
+}
+
+TEST_CASE("gathers take 32-bit indices, and computed ones may become permutes") {
+  const Vectorised computed("out[x] = in[x * n];");
+  CHECK(computed.count("gather.dpi.512") == 2);
+  CHECK(computed.count("vpermi2var") == 4);
+  const Vectorised loaded("out[x] = ((char*)in)[((unsigned*)out)[x]];");
+  CHECK(loaded.count("gather.dpi.512") == 2);
+  CHECK(loaded.count("vpermi2var") == 0);
+}
+
+TEST_CASE("a long row is left to the loop vectoriser, unless its rounds must keep their order") {
+  const auto splits = [](const std::string& round) {
+    return Vectorised("int k = 0; float s = 0; for (int i = 0; i < n; ++i) " + round +
+                      "; out[x] += k + s;")
+        .executor.has_long_walks;
+  };
+  CHECK(splits("k += in[x * n + i] > 0"));
+  CHECK(splits("out[x * n + i] = expf(in[x * n + i])"));
+  CHECK(!splits("s += in[x * n + i]"));
+  CHECK(!splits("out[x * n + i + 1] = in[x * n + i] + out[x * n + i] * out[x * n + i - 3]"));
+  CHECK(!splits("k += in[i * n + x] > 0"));
+}
+
+TEST_CASE("rows of different lengths are read several elements at once too") {
+  const Vectorised code("float s = 0; for (int i = 0; i < x; ++i) s += in[x * n + i]; out[x] = s;");
+  CHECK(code.count("load <8 x float>") >= 8);
+}
+
+TEST_CASE("threads that do little with long records run one after another") {
+  const std::string copy = "for (int i = 0; i < 16; ++i) out[16 * x + i] = 2 * in[16 * x + i];";
+  CHECK(Vectorised(copy).forgoes_warps);
+  CHECK(!Vectorised(copy + "__syncthreads();").forgoes_warps);
+  CHECK(!Vectorised("out[16 * x] = expf(in[16 * x]);").forgoes_warps);
+  CHECK(!Vectorised("out[x] = in[x];").forgoes_warps);
+  CHECK(Vectorised("out[x] = in[x];", {{1, 1, 1}}).forgoes_warps);
+}
+
+TEST_CASE("64-bit integers are divided as doubles while they are short") {
+  CHECK(Vectorised("out[x] = ((size_t*)in)[x] % n;").count("fdiv <32 x double>") == 1);
+  CHECK(Vectorised("out[x] = ((long*)in)[x] / 8;").count("fdiv") == 0);
 }
 
 TEST_CASE("a shuffle by a constant distance is a constant shuffle") {

@@ -2,6 +2,7 @@
 
 #include "tests/conformance/kernels/access_patterns.cuh"
 #include "tests/conformance/harness.hpp"
+#include "tests/conformance/kernels/far_lanes.cuh"
 #include "tests/conformance/kernels/row_walks.cuh"
 
 namespace crosswarp::conformance {
@@ -95,6 +96,122 @@ DEVICE_TEST("a sum in memory sees its own updates when two arguments overlap") {
   rig.expect(sums, apart);
   rig.launch(sum, {1, 64}, rows, width, rows.slice(3, rows.size() - 3), width);
   rig.expect(rows, within);
+}
+
+DEVICE_TEST("reads of every width find their elements, however close together the lanes are") {
+  constexpr int n = 150;
+  constexpr int size = 5000;
+  const auto ints = random_values<int>(size, -30000, 30000);
+  const auto bytes = tabulate<signed char>(size, [&](int i) { return ints[i]; });
+  const auto shorts = tabulate<short>(size, [&](int i) { return -ints[i]; });
+  const auto longs = tabulate<long long>(size, [&](int i) { return ints[i] * (1LL << 35) + i; });
+  // The narrow tables start in the middle of a word.
+  const auto byte_table = rig.upload(bytes).slice(3, size - 3);
+  const auto short_table = rig.upload(shorts).slice(1, size - 1);
+  const auto int_table = rig.upload(ints);
+  const auto long_table = rig.upload(longs);
+  for (const int step : {0, 5, 16, 33, 67, 68, 69, 250, -7, -64}) {
+    for (const int jitter : {0, 1, 70}) {
+      INFO("step ", step, ", jitter ", jitter);
+      constexpr int origin = 701;
+      const auto out = rig.output<long long>(n);
+      rig.launch(rig.kernel("far_lanes.cu", "resample"), {3, 64}, byte_table, short_table,
+                 int_table, long_table, origin, step, jitter, n, out);
+      rig.expect(out, tabulate<long long>(n, [&](int i) {
+                   const int at = resampled_index(i, origin, step, jitter);
+                   const int other = resampled_index(i, origin + 1, step, 0);
+                   return bytes[at + 3] + 3 * shorts[at + 1] + 5 * ints[at] + 7 * longs[at] +
+                          11 * bytes[other + 3] + 13 * ints[other];
+                 }));
+    }
+  }
+}
+
+DEVICE_TEST("a scatter by some lanes writes only their elements") {
+  constexpr int step = 9;
+  const auto ints = rig.output<int>(64UL * step);
+  const auto longs = rig.output<long long>(64UL * step);
+  rig.launch(rig.kernel("far_lanes.cu", "scatter_some"), {1, 64}, step, ints, longs);
+  const auto is_written = [](int i) { return i % step == 0 && i / step % 3 != 0; };
+  rig.expect(ints, tabulate<int>(ints.size(),
+                                 [&](int i) { return is_written(i) ? i / step : poison<int>(); }));
+  rig.expect(longs, tabulate<long long>(longs.size(), [&](int i) {
+               return is_written(i) ? 63 - i / step : poison<long long>();
+             }));
+}
+
+DEVICE_TEST("a thread updates its record in order, whether or not the arguments overlap") {
+  constexpr std::size_t spacing = record_fields + 1;
+  auto records = random_values<int>(128 * spacing, -999, 999);
+  std::vector apart(records.size(), poison<int>());
+  const auto from = rig.upload(records);
+  for (std::size_t first = 0; first < records.size(); first += spacing) {
+    update_record(&records[first], &apart[first]);
+    update_record(&records[first], &records[first + 1]);
+  }
+  const auto to = rig.output<int>(apart.size());
+  const Kernel update = rig.kernel("far_lanes.cu", "update_records");
+  rig.launch(update, {2, 64}, from, to);
+  rig.expect(to, apart);
+  rig.launch(update, {2, 64}, from, from.slice(1, from.size() - 1));
+  rig.expect(from, records);
+}
+
+DEVICE_TEST("threads walk short and long rows, into a copy that may overlap them") {
+  constexpr int threads = 77;
+  for (const int width : {1, 15, 16, 17, 75}) {
+    for (const int shift : {0, 1}) {
+      INFO("width ", width, ", shift ", shift);
+      auto rows = random_values<int>(threads * (width + 1UL), 0, 999);
+      const auto got_rows = rig.upload(rows);
+      std::vector<int> results(3UL * threads);
+      for (int thread = 0; thread < threads; ++thread)
+        walk_long_row(rows.data(), &rows[shift], thread, width, results.data());
+      const auto got_results = rig.output<int>(results.size());
+      rig.launch(rig.kernel("far_lanes.cu", "walk_long_rows"), {2, 64}, got_rows,
+                 got_rows.slice(shift, rows.size() - shift), threads, width, got_results);
+      rig.expect(got_rows, rows);
+      rig.expect(got_results, results);
+    }
+  }
+}
+
+DEVICE_TEST("each thread of a block whose rows do not fill a warp runs once") {
+  constexpr int width = 300 * 10;
+  const auto cells = rig.upload(std::vector<int>(width * 6UL * 4));
+  rig.launch(rig.kernel("far_lanes.cu", "count_cells"), {{300, 2, 2}, {10, 3, 2}}, width, 6, cells);
+  rig.expect(cells, tabulate<int>(cells.size(), [](int i) { return i % 10 + 1000; }));
+
+  const auto image = random_values<int>(30UL * 20, 0, 999);
+  const auto mirrored = rig.output<int>(image.size());
+  rig.launch(rig.kernel("far_lanes.cu", "mirror_tiles"), {{3, 2}, {10, 10}}, 30, rig.upload(image),
+             mirrored);
+  rig.expect(mirrored, tabulate<int>(image.size(), [&](int i) {
+               return image[i + (9 - 2 * (i / 30 % 10)) * 30] + 100;
+             }));
+}
+
+DEVICE_TEST("64-bit division is exact on both sides of what a double holds") {
+  std::vector<long long> a;
+  std::vector<long long> b;
+  std::vector<long long> wanted;
+  for (const long long top :
+       {1000LL, 1LL << 32, (1LL << 52) - 1, (1LL << 52) + 9, (1LL << 53) + 20, 1LL << 62, 20LL}) {
+    for (const long long divisor : {1LL, 3LL, 67108865LL, top - 1, -7LL}) {
+      for (int lane = 0; lane < 32; ++lane) {
+        const long long x = a.emplace_back(top - lane);
+        const auto word = static_cast<std::uint64_t>(x);
+        b.push_back(divisor);
+        wanted.insert(wanted.end(),
+                      {x / divisor, x % divisor, static_cast<long long>(word / 1000003),
+                       static_cast<long long>(word % static_cast<std::uint64_t>(divisor))});
+      }
+    }
+  }
+  const auto out = rig.output<long long>(wanted.size());
+  rig.launch(rig.kernel("far_lanes.cu", "divide_longs"), {a.size() / 32, 32}, rig.upload(a),
+             rig.upload(b), out);
+  rig.expect(out, wanted);
 }
 
 DEVICE_TEST("threads meet again after a grid-stride loop that they leave at different times") {

@@ -1,10 +1,12 @@
 target_sources(crosswarp_compiler PRIVATE
   access_groups.cpp
+  arrange_threads.cpp
   block_emitter.cpp
   call_checker.cpp
   carry_masks.cpp
-  choose_lane_axis.cpp
+  copy_loop.cpp
   define_arithmetic.cpp
+  disjoint_buffers.cpp
   interleave.cpp
   lane_loop.cpp
   lane_shape.cpp
@@ -12,6 +14,7 @@ target_sources(crosswarp_compiler PRIVATE
   link_scheduler.cpp
   lock_step.cpp
   pace_loops.cpp
+  prefetch_tiles.cpp
   prepare_step.cpp
   private_arrays.cpp
   promote_sums.cpp
@@ -21,6 +24,7 @@ target_sources(crosswarp_compiler PRIVATE
   shape_rules.cpp
   shared_object.cpp
   split_vectors.cpp
+  split_walks.cpp
   step_function.cpp
   target.cpp
   thread_executor.cpp
@@ -32,7 +36,9 @@ target_sources(crosswarp_compiler PRIVATE
   warp_builder.cpp
   warp_memory.cpp
   warp_operations.cpp
+  weigh_executors.cpp
   widen_indices.cpp
+  word_gather.cpp
 )
 
 # Code that is linked into kernels is kept as bitcode.

@@ -113,6 +113,8 @@ void BlockEmitter::emit_instruction(Instruction& instruction, Value* mask) {
     store_uniform(builder_, *store, operands[1], operands[0], mask);
   } else if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
     define(instruction, Lanes::varying(emit_atomic(builder_, instruction, operands, mask)));
+  } else if (call && call->getIntrinsicID() == llvm::Intrinsic::prefetch) {
+    prefetch_runs(builder_, *call, operands[0]);
   } else if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction)) {
     builder_.CreateFence(fence->getOrdering(), fence->getSyncScopeID());
   } else {

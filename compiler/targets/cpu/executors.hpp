@@ -14,6 +14,7 @@ struct Executor {
   std::uint64_t barriers = 0;
   std::uint64_t contexts = 0;
   std::uint64_t context_bytes = 0;
+  bool has_long_walks = false;  ///< Whether it leaves loops for LLVM to vectorise.
 };
 
 /// Each warp runs as one vector from barrier to barrier.

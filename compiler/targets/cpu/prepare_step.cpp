@@ -12,7 +12,7 @@
 #include "compiler/passes/normalise_loops.hpp"
 #include "compiler/passes/primitives.hpp"
 #include "compiler/passes/run_passes.hpp"
-#include "compiler/targets/cpu/choose_lane_axis.hpp"
+#include "compiler/targets/cpu/arrange_threads.hpp"
 #include "compiler/targets/cpu/define_arithmetic.hpp"
 #include "compiler/targets/cpu/private_arrays.hpp"
 #include "compiler/targets/cpu/split_vectors.hpp"
@@ -75,9 +75,11 @@ StepFunction prepare_step(llvm::Function& kernel, const protocol::BuildRequest& 
   run_passes(module, "function(sroa,early-cse<memssa>,loop-mssa(licm))");
 
   const bool as_vectors = !request.target.thread_at_a_time && !request.debug;
-  auto block = request.block;
-  if (block && as_vectors) block = choose_lane_axis(kernel, *block);
-  StepFunction step = make_step_function(kernel, block);
+  std::optional<Arrangement> arranged;
+  if (request.block && as_vectors) arranged = arrange_threads(kernel, *request.block, vector_bits);
+  StepFunction step = make_step_function(kernel, arranged ? arranged->block : request.block);
+  step.sweeps_rows = arranged && arranged->sweeps_rows && step.shared_end == arena_margin &&
+                     !step.uses_dynamic_shared;
   place_private_arrays(step, as_vectors);
   run_passes(module, "function(instcombine<no-verify-fixpoint>,early-cse)");
   define_arithmetic(*step.function);

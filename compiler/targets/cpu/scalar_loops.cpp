@@ -21,6 +21,10 @@ constexpr unsigned arithmetic_per_slow_step = 6;
 constexpr unsigned most_stragglers = 8;
 constexpr std::int64_t longest_list_step = 64;
 
+llvm::StringRef name_of(LoopForm form) {
+  return form == LoopForm::as_warp ? "crosswarp.as_warp" : "crosswarp.lane_by_lane";
+}
+
 const Value* address_accessed(const Instruction& instruction) {
   if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction))
     return instruction.getOperand(0);
@@ -94,11 +98,26 @@ Values merge_exits(WarpBuilder& builder, llvm::ArrayRef<BasicBlock*> exits) {
 
 }  // namespace
 
+void prefer(BasicBlock& latch, LoopForm form) {
+  llvm::LLVMContext& context = latch.getContext();
+  Instruction& repeat = *latch.getTerminator();
+  repeat.setMetadata(
+      llvm::LLVMContext::MD_loop,
+      llvm::makePostTransformationMetadata(
+          context, repeat.getMetadata(llvm::LLVMContext::MD_loop), {"crosswarp."},
+          {llvm::MDNode::get(context, llvm::MDString::get(context, name_of(form)))}));
+}
+
+bool prefers(const llvm::Loop& loop, LoopForm form) {
+  return llvm::getBooleanLoopAttribute(&loop, name_of(form));
+}
+
 unsigned most_scalar_lanes(const llvm::Loop& loop, const ShapeAnalysis& shapes) {
   const bool is_divergent = shapes.control().is_divergent(loop);
   unsigned slow_steps = 0;
   unsigned arithmetic = 0;
   bool walks_list = false;
+  bool scatters = false;
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& instruction : *block) {
       if (needs_the_warp(instruction)) return 0;
@@ -106,10 +125,11 @@ unsigned most_scalar_lanes(const llvm::Loop& loop, const ShapeAnalysis& shapes) 
       if (address && shapes.shape_of(*address).is_varying()) {
         ++slow_steps;
         const auto step = LinearAddress(*address, block->getDataLayout()).step_in(loop);
-        // While all lanes stay, rows that are only read are faster as vectors.
-        walks_list |= step && *step != 0 && *step >= -longest_list_step &&
-                      *step <= longest_list_step &&
-                      (is_divergent || llvm::isa<llvm::StoreInst>(instruction));
+        const bool walks =
+            step && *step != 0 && *step >= -longest_list_step && *step <= longest_list_step;
+        walks_list |= walks;
+        scatters |= llvm::isa<llvm::StoreInst>(instruction) &&
+                    (walks || address->getType()->getPointerAddressSpace() == shared_space);
       } else if (instruction.isIntDivRem() && !shapes.shape_of(instruction).is_uniform() &&
                  !llvm::isa<llvm::Constant>(instruction.getOperand(1))) {
         ++slow_steps;
@@ -120,8 +140,13 @@ unsigned most_scalar_lanes(const llvm::Loop& loop, const ShapeAnalysis& shapes) 
     }
   }
   const unsigned even = slow_steps * arithmetic_per_slow_step;
+  if (prefers(loop, LoopForm::lane_by_lane) && can_hand_over(loop, shapes)) return warp_size;
   if (slow_steps == 0 || arithmetic > 3 * even || !can_hand_over(loop, shapes)) return 0;
-  if (walks_list && arithmetic <= even) return warp_size;
+  // While all lanes stay, rows that are only read are faster as vectors.
+  if (walks_list && (is_divergent || scatters) && arithmetic <= even &&
+      !prefers(loop, LoopForm::as_warp)) {
+    return warp_size;
+  }
   return is_divergent ? most_stragglers : 0;
 }
 

@@ -5,6 +5,12 @@
 
 namespace crosswarp::compiler::cpu {
 
+enum class LoopForm : std::uint8_t { as_warp, lane_by_lane };
+
+/// Settles the form of the loop whose latch this is, as far as most_scalar_lanes has a choice.
+void prefer(llvm::BasicBlock& latch, LoopForm form);
+bool prefers(const llvm::Loop& loop, LoopForm form);
+
 /// With how many live lanes, at most, a loop is faster as scalar code. That is all of
 /// them where each walks a list of its own, such as a row of a sparse matrix, and a few where a
 /// round costs the vector much more than one lane.

@@ -9,6 +9,7 @@
 
 #include "compiler/targets/cpu/interleave.hpp"
 #include "compiler/targets/cpu/lane_loop.hpp"
+#include "compiler/targets/cpu/word_gather.hpp"
 
 namespace crosswarp::compiler::cpu {
 namespace {
@@ -190,6 +191,9 @@ Lanes IndexedAddress::guess_runs(WarpBuilder& builder, unsigned step) const {
 }
 
 Values gather(WarpBuilder& builder, const WarpAccess& access) {
+  const IndexedAddress address(builder.vector_of(access.address));
+  if (has_word_indices(builder, access, address, false))
+    return {gather_words(builder, access, address)};
   // AVX-512's gathers are fast, and what LLVM makes of a full one of narrow elements is too.
   const bool is_narrow = access.element_bytes() < 4 && builder.is_full(access.mask);
   if (access.fields == 1 && (Instructions(builder, access).scatter || is_narrow))
@@ -204,7 +208,6 @@ Values gather(WarpBuilder& builder, const WarpAccess& access) {
     }
     return {result};
   }
-  const IndexedAddress address(builder.vector_of(access.address));
   Value* indices = address.indices();
   if (!builder.is_full(access.mask)) {
     // The lanes that are masked off read what a live one does.
@@ -230,8 +233,12 @@ Values gather(WarpBuilder& builder, const WarpAccess& access) {
 }
 
 void scatter(WarpBuilder& builder, const WarpAccess& access, llvm::ArrayRef<Value*> vectors) {
-  if (!builder.is_full(access.mask)) return scatter_briefly(builder, access, vectors);
   const IndexedAddress address(builder.vector_of(access.address));
+  if (!builder.is_full(access.mask)) {
+    if (!has_word_indices(builder, access, address, true))
+      return scatter_briefly(builder, access, vectors);
+    return scatter_words(builder, access, address, vectors[0]);
+  }
   const Spill index_of(builder, address.indices());
   const Spill values(builder, interleave(builder, vectors));
   for_each_group(builder, [&](llvm::ArrayRef<Value*> lanes) {

@@ -11,7 +11,9 @@ class IndexedAddress {
  public:
   explicit IndexedAddress(llvm::Value* pointers);
 
+  bool has_base() const { return base_ != nullptr; }
   llvm::Value* indices() const { return indices_; }
+  bool is_signed() const { return is_signed_; }
   /// The address for one of the indices.
   llvm::Value* at(WarpBuilder& builder, llvm::Value* index) const;
 

@@ -33,6 +33,7 @@ struct Plan {
   std::uint64_t contexts_offset;
   std::uint64_t context_bytes;
   std::uint64_t arena_bytes;
+  std::uint64_t sweeps_rows;  ///< Whether each warp runs in a row of blocks at a time.
 };
 
 using protocol::Thread;

@@ -52,18 +52,24 @@ struct Block {
   }
 };
 
+Block block_at(const CpuLaunch* launch, uint64_t index, char* arena) {
+  const uint32_t width = launch->grid[0];
+  const uint32_t height = launch->grid[1];
+  const uint32_t launched = launch->block[0] * launch->block[1] * launch->block[2];
+  return {launch,
+          launch->arguments,
+          arena,
+          cw_plan.threads != 0 ? static_cast<uint32_t>(cw_plan.threads) : launched,
+          static_cast<uint32_t>(index % width),
+          static_cast<uint32_t>(index / width % height),
+          static_cast<uint32_t>(index / width / height)};
+}
+
 template <typename Run>
 void for_each_block(const CpuLaunch* launch, uint64_t first, uint64_t last, char* arena, Run run) {
   const uint32_t width = launch->grid[0];
   const uint32_t height = launch->grid[1];
-  const uint32_t launched = launch->block[0] * launch->block[1] * launch->block[2];
-  Block block{launch,
-              launch->arguments,
-              arena,
-              cw_plan.threads != 0 ? static_cast<uint32_t>(cw_plan.threads) : launched,
-              static_cast<uint32_t>(first % width),
-              static_cast<uint32_t>(first / width % height),
-              static_cast<uint32_t>(first / width / height)};
+  Block block = block_at(launch, first, arena);
   for (uint64_t index = first; index < last; ++index) {
     if (cw_plan.counts_votes != 0) *reinterpret_cast<Votes*>(arena) = {};
     run(block);
@@ -72,6 +78,26 @@ void for_each_block(const CpuLaunch* launch, uint64_t first, uint64_t last, char
     if (++block.y < height) continue;
     block.y = 0;
     ++block.z;
+  }
+}
+
+/// A stencil's rows stay in the cache for this many blocks.
+constexpr uint64_t longest_sweep = 256;
+
+/// For warps that have nothing to do with the rest of their block.
+void sweep_rows(const CpuLaunch* launch, uint64_t first, uint64_t last, char* arena) {
+  while (first < last) {
+    Block block = block_at(launch, first, arena);
+    uint64_t count = launch->grid[0] - block.x;
+    if (count > last - first) count = last - first;
+    if (count > longest_sweep) count = longest_sweep;
+    const uint32_t start = block.x;
+#pragma nounroll
+    for (uint32_t warp = 0; warp < block.warps(); ++warp) {
+      for (block.x = start; block.x != start + static_cast<uint32_t>(count); ++block.x)
+        block.step<cw_step_warp>(nullptr, warp, block.lanes_of(warp), 0);
+    }
+    first += count;
   }
 }
 
@@ -146,6 +172,7 @@ struct WarpThreads {
 
 void run_threads(const Block& block) {
   if (cw_plan.cuts == 0) {
+#pragma clang loop unroll(disable) vectorize(disable)
     for (uint32_t index = 0; index < block.threads; ++index) {
       block.step<cw_step_thread>(nullptr, index / 32, index % 32);
     }
@@ -184,6 +211,7 @@ extern "C" void cw_sweep(Sweep& sweep, uint32_t piece) {
 
 extern "C" void cw_run_warps(const CpuLaunch* __restrict launch, uint64_t first, uint64_t last,
                              char* __restrict arena) {
+  if (cw_plan.sweeps_rows != 0) return sweep_rows(launch, first, last, arena);
   for_each_block(launch, first, last, arena, [](const Block& block) { run_warps(block); });
 }
 

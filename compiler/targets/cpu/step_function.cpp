@@ -160,6 +160,7 @@ StepFunction make_step_function(llvm::Function& kernel,
       llvm::FunctionType::get(builder.getVoidTy(), parameters, false),
       llvm::Function::ExternalLinkage, "cw_step_thread", kernel.getParent())};
   if (block) step.threads = (*block)[0] * (*block)[1] * (*block)[2];
+  step.has_rows = block && step.threads != (*block)[0];
   step.arena.size = arena_margin;
   step.function->setConvergent();
   step.function->setDoesNotThrow();

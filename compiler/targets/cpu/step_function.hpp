@@ -37,6 +37,8 @@ struct StepFunction {
   std::uint64_t shared_end = 0;  ///< In the arena.
   bool uses_dynamic_shared = false;
   bool counts_votes = false;
+  bool has_rows = false;     ///< Whether the block is known to be more than one thread high.
+  bool sweeps_rows = false;  ///< See Arrangement.
 
   llvm::Argument* operator[](StepParameter parameter) const { return function->getArg(parameter); }
   unsigned most_warps() const { return (threads.value_or(1024) + 31) / 32; }

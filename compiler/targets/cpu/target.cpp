@@ -1,6 +1,8 @@
 // The CPU target, from top to bottom.
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 #include <array>
@@ -11,11 +13,13 @@
 #include "compiler/passes/spin_loops.hpp"
 #include "compiler/targets/cpu/call_checker.hpp"
 #include "compiler/targets/cpu/carry_masks.hpp"
+#include "compiler/targets/cpu/disjoint_buffers.hpp"
 #include "compiler/targets/cpu/executors.hpp"
 #include "compiler/targets/cpu/link_scheduler.hpp"
 #include "compiler/targets/cpu/lock_step.hpp"
 #include "compiler/targets/cpu/prepare_step.hpp"
 #include "compiler/targets/cpu/shared_object.hpp"
+#include "compiler/targets/cpu/weigh_executors.hpp"
 #include "compiler/targets/targets.hpp"
 
 namespace crosswarp::compiler {
@@ -50,6 +54,9 @@ void choose_machine(llvm::Module& module, const Architecture& architecture) {
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setNotConvergent();
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) call->setNotConvergent();
+    }
     function.addFnAttr("target-cpu", architecture.name);
     function.addFnAttr("tune-cpu", architecture.tuning);
     function.addFnAttr("prefer-vector-width", std::to_string(architecture.vector_bits));
@@ -77,12 +84,18 @@ void split_long_blocks(llvm::Function& function, unsigned vector_bits) {
 }
 
 void optimise_linked(llvm::Function& entry, llvm::TargetMachine& machine,
-                     const Architecture& architecture) {
+                     const Architecture& architecture, bool has_scalar_work) {
   run_passes(*entry.getParent(),
              "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,"
              "early-cse<memssa>,loop-mssa(loop-rotate,licm),loop(loop-unroll-full),"
              "instcombine<no-verify-fixpoint>,early-cse<memssa>,adce,simplifycfg)",
              &machine);
+  if (has_scalar_work) {
+    run_passes(*entry.getParent(),
+               "function(loop-vectorize<interleave-forced-only>,slp-vectorizer,vector-combine,"
+               "instcombine<no-verify-fixpoint>,simplifycfg)",
+               &machine);
+  }
   if (architecture.vector_bits == 128) carry_masks_as_bytes(entry);
   split_long_blocks(entry, architecture.vector_bits);
 }
@@ -100,7 +113,7 @@ protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
   const bool thread_at_a_time = request.target.thread_at_a_time || request.debug;
   StepFunction step = prepare_step(kernel.function, request, architecture.vector_bits);
   if (!thread_at_a_time) code.remarks = find_obstacle_to_lock_step(*step.function);
-  const bool as_vectors = !thread_at_a_time && code.remarks.empty();
+  const bool may_be_vectors = !thread_at_a_time && code.remarks.empty();
   if (!code.remarks.empty()) code.remarks += ", so threads run one at a time";
   if (request.debug) {
     step.function->addFnAttr(llvm::Attribute::NoInline);
@@ -109,8 +122,10 @@ protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
   } else {
     llvm::StripDebugInfo(module);
   }
+  const bool forgoes_warps = may_be_vectors && is_faster_without_warps(step);
+  if (forgoes_warps) add_disjoint_form(step);
   const Executor executor =
-      as_vectors
+      may_be_vectors && !forgoes_warps
           ? execute_as_vectors(step, architecture.vector_bits)
           : execute_thread_at_a_time(
                 step, request.target.checks ? call_checker(step) : find_spin_loops(*step.function));
@@ -127,14 +142,17 @@ protocol::KernelCode build_for_cpu(const PortableKernel& kernel,
   // The checker has a scheduler of its own.
   link_scheduler(module, request.target.checks ? "cw_step_thread" : executor.scheduler,
                  {step.threads.value_or(0), executor.cuts, executor.barriers, step.counts_votes,
-                  contexts_offset, executor.context_bytes, code.arena_bytes},
+                  contexts_offset, executor.context_bytes, code.arena_bytes,
+                  step.sweeps_rows && executor.cuts == 0},
                  code.entry);
 
   choose_machine(module, architecture);
   const std::unique_ptr<llvm::TargetMachine> machine = make_target_machine(
       module.getTargetTriple(), architecture.name, "",
       request.debug ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Aggressive);
-  if (!request.debug) optimise_linked(*module.getFunction(code.entry), *machine, architecture);
+  if (!request.debug)
+    optimise_linked(*module.getFunction(code.entry), *machine, architecture,
+                    forgoes_warps || executor.has_long_walks);
   code.code = link_shared_object(emit_code(module, *machine, llvm::CodeGenFileType::ObjectFile));
   return code;
 }

@@ -11,31 +11,36 @@
 
 #include "compiler/passes/normalise_loops.hpp"
 #include "compiler/targets/cpu/linear_address.hpp"
-#include "compiler/targets/cpu/shape_analysis.hpp"
+#include "compiler/targets/cpu/scalar_loops.hpp"
 
 namespace crosswarp::compiler::cpu {
 namespace {
 
 constexpr unsigned rounds_at_once = 8;
-constexpr std::size_t longest_walk = 40;
+constexpr std::size_t longest_walk = 64;
 
 bool walks_rows(const llvm::Loop& loop, const ShapeAnalysis& shapes) {
   const llvm::BasicBlock& body = *loop.getHeader();
   // A load may not be moved past a store, and so could not join the one before.
   if (loop.getNumBlocks() != 1 || body.size() > longest_walk ||
-      shapes.control().is_divergent(loop) ||
+      prefers(loop, LoopForm::lane_by_lane) ||
       llvm::any_of(body, [](const auto& instruction) { return instruction.mayWriteToMemory(); })) {
     return false;
   }
-  return llvm::any_of(body, [&](const llvm::Instruction& instruction) {
+  const llvm::DataLayout& layout = body.getDataLayout();
+  bool walks = false;
+  bool gathers = false;
+  for (const llvm::Instruction& instruction : body) {
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-    if (!load) return false;
-    const llvm::DataLayout& layout = body.getDataLayout();
+    if (!load) continue;
     const auto size = static_cast<std::int64_t>(layout.getTypeAllocSize(load->getType()));
     const LaneShape shape = shapes.shape_of(*load->getPointerOperand());
-    return (shape.is_varying() || shape.distance(1) > rounds_at_once * size) &&
-           LinearAddress(*load->getPointerOperand(), layout).step_in(loop) == size;
-  });
+    if (!shape.is_varying() && shape.distance(1) <= rounds_at_once * size) continue;
+    (LinearAddress(*load->getPointerOperand(), layout).step_in(loop) == size ? walks : gathers) =
+        true;
+  }
+  // Rows of different lengths that lead on to other memory are better left to scalar code.
+  return walks && !(gathers && shapes.control().is_divergent(loop));
 }
 
 }  // namespace
@@ -58,10 +63,12 @@ void unroll_walks(llvm::Function& step) {
   const llvm::TargetTransformInfo costs(step.getDataLayout());
   llvm::OptimizationRemarkEmitter remarks(&step, nullptr);
   for (llvm::Loop* loop : chosen) {
-    llvm::UnrollLoop(loop,
-                     {.Count = rounds_at_once, .Runtime = true, .AllowExpensiveTripCount = true},
-                     &loops, &evolution, &dominators, &assumptions, &costs, &remarks,
-                     /*PreserveLCSSA=*/true);
+    const llvm::LoopUnrollResult result = llvm::UnrollLoop(
+        loop, {.Count = rounds_at_once, .Runtime = true, .AllowExpensiveTripCount = true}, &loops,
+        &evolution, &dominators, &assumptions, &costs, &remarks,
+        /*PreserveLCSSA=*/true);
+    if (result == llvm::LoopUnrollResult::PartiallyUnrolled)
+      prefer(*loop->getLoopLatch(), LoopForm::as_warp);
   }
   normalise_loops(step);
 }

@@ -6,7 +6,9 @@
 #include "compiler/passes/cut_at_barriers.hpp"
 #include "compiler/targets/cpu/executors.hpp"
 #include "compiler/targets/cpu/pace_loops.hpp"
+#include "compiler/targets/cpu/prefetch_tiles.hpp"
 #include "compiler/targets/cpu/promote_sums.hpp"
+#include "compiler/targets/cpu/split_walks.hpp"
 #include "compiler/targets/cpu/unroll_walks.hpp"
 #include "compiler/targets/cpu/vectorise.hpp"
 #include "compiler/targets/cpu/widen_indices.hpp"
@@ -51,15 +53,21 @@ std::optional<Executor> cut_and_vectorise(const StepFunction& step, unsigned vec
 
 Executor execute_as_vectors(const StepFunction& step, unsigned vector_bits) {
   promote_sums(step);
+  const bool has_long_walks = split_walks(*step.function);
   unroll_walks(*step.function);
   widen_indices(*step.function);
+  if (step.has_rows && !step.sweeps_rows) prefetch_tiles(step);
   llvm::ValueToValueMapTy copied;
   StepFunction spare = step;
   spare.function = llvm::CloneFunction(step.function, copied);
-  const std::optional<Executor> paced = cut_and_vectorise(step, vector_bits, true);
-  if (!paced) return *cut_and_vectorise(spare, vector_bits, false);
-  spare.function->eraseFromParent();
-  return *paced;
+  std::optional<Executor> executor = cut_and_vectorise(step, vector_bits, true);
+  if (executor) {
+    spare.function->eraseFromParent();
+  } else {
+    executor = cut_and_vectorise(spare, vector_bits, false);
+  }
+  executor->has_long_walks = has_long_walks;
+  return *executor;
 }
 
 }  // namespace crosswarp::compiler::cpu

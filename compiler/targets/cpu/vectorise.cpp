@@ -27,6 +27,7 @@ using llvm::Value;
 constexpr std::size_t copy_allowance = 200;
 constexpr std::size_t largest_copy = 2000;
 constexpr std::ptrdiff_t most_fast_gathers = 200;
+constexpr std::ptrdiff_t most_windows = 24;
 /// Blending this many results in every round of a loop costs less than a mispredicted branch.
 constexpr unsigned most_blends_without_branch = 2;
 
@@ -340,7 +341,9 @@ std::uint64_t vectorise(const StepFunction& step, const ShapeAnalysis& shapes,
   warp->setAttributes(thread.getAttributes());
 
   WarpBuilder builder(BasicBlock::Create(context, "entry", warp), vector_bits);
-  builder.is_terse = count_gathers(thread, shapes) > most_fast_gathers;
+  const std::ptrdiff_t gathers = count_gathers(thread, shapes);
+  builder.is_terse = gathers > most_fast_gathers;
+  builder.tries_windows = gathers <= most_windows;
   BlockEmitter emitter(builder, shapes, thread, slots);
   Vectoriser vectoriser(builder, emitter, shapes);
   Value* mask = builder.CreateBitCast(warp->getArg(step_lane), builder.full_mask()->getType());

@@ -57,6 +57,34 @@ Value* divide_as_doubles(WarpBuilder& builder, unsigned opcode, Value* dividend,
   return builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
 }
 
+/// The same for 64 bits, where it is exact if no lane has an operand that is negative or long.
+Value* divide_long(WarpBuilder& builder, const Instruction& division, Value* dividend,
+                   Value* divisor) {
+  constexpr unsigned exact_bits = 52;
+  llvm::Type* integers = dividend->getType();
+  llvm::Type* reals = warp_type(builder.getDoubleTy());
+  // A short integer is the fraction of its sum with this. Only AVX-512 has conversions.
+  llvm::Constant* bias = llvm::ConstantFP::get(reals, 0x1p52);
+  Value* bias_bits = builder.CreateBitCast(bias, integers);
+  const auto to_real = [&](Value* integer) {
+    return builder.CreateFSub(builder.CreateBitCast(builder.CreateOr(integer, bias_bits), reals),
+                              bias);
+  };
+  const auto as_doubles = [&] {
+    Value* a = to_real(dividend);
+    Value* b = to_real(divisor);
+    Value* result = builder.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, builder.CreateFDiv(a, b));
+    if (division.getOpcode() == Instruction::SRem || division.getOpcode() == Instruction::URem)
+      result = builder.CreateFSub(a, builder.CreateFMul(result, b));
+    return Values{builder.CreateXor(
+        builder.CreateBitCast(builder.CreateFAdd(result, bias), integers), bias_bits)};
+  };
+  Value* both = builder.CreateFreeze(builder.CreateOr(dividend, divisor));
+  return builder.branch(
+      builder.all(builder.CreateIsNull(builder.CreateLShr(both, exact_bits))), as_doubles,
+      [&] { return Values{replay(builder, division, {dividend, divisor}, integers, false)}; })[0];
+}
+
 Value* call_vector_intrinsic(WarpBuilder& builder, const llvm::CallInst& call,
                              llvm::ArrayRef<Lanes> operands) {
   Values arguments;
@@ -106,6 +134,12 @@ Value* compute_vector(WarpBuilder& builder, const Instruction& instruction,
   if (instruction.isIntDivRem() && instruction.getType()->getIntegerBitWidth() <= 32 &&
       !llvm::isa<llvm::Constant>(inputs[1])) {
     return divide_as_doubles(builder, instruction.getOpcode(), inputs[0], inputs[1]);
+  }
+  if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64) &&
+      builder.vector_bits() > 128) {
+    const auto* known = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(1));
+    if (!known || !known->getValue().isPowerOf2())
+      return divide_long(builder, instruction, inputs[0], inputs[1]);
   }
   return replay(builder, instruction, inputs, warp_type(instruction.getType()), false);
 }

@@ -42,6 +42,8 @@ class WarpBuilder : public llvm::IRBuilder<> {
 
   /// Set for a kernel so long that the fastest form of each access would take minutes to compile.
   bool is_terse = false;
+  /// Whether the kernel has so few gathers that each can afford a form for lanes that are close.
+  bool tries_windows = true;
 
   unsigned vector_bits() const { return vector_bits_; }
   llvm::Value* parameter(unsigned index) { return GetInsertBlock()->getParent()->getArg(index); }

@@ -18,8 +18,6 @@ using llvm::Value;
 using Picks = llvm::SmallVector<int, warp_size>;
 
 constexpr unsigned most_segments = 8;
-/// The longest stride, in elements, at which a wide access and shuffles still beat a gather.
-constexpr std::int64_t longest_stride = 4;
 
 /// Neighbouring lanes whose addresses lie in one short stretch of memory.
 struct Segment {
@@ -40,7 +38,7 @@ std::vector<Segment> find_segments(const WarpBuilder& builder, const WarpAccess&
       layout.getTypeSizeInBits(access.element) == layout.getTypeAllocSizeInBits(access.element);
   if (shape.is_varying() || !is_packed) return {};
 
-  const std::int64_t reach = std::max<std::int64_t>(longest_stride, access.fields) * size;
+  const std::int64_t reach = longest_step(size, access.fields);
   std::vector<Segment> segments;
   std::int64_t low = 0;
   std::int64_t high = 0;
@@ -288,6 +286,19 @@ void store_uniform(WarpBuilder& builder, const llvm::StoreInst& store, const Lan
   llvm::Instruction* copy = builder.Insert(store.clone());
   copy->setOperand(0, stored);
   copy->setOperand(1, address.heads[0]);
+}
+
+void prefetch_runs(WarpBuilder& builder, const llvm::CallInst& prefetch, const Lanes& address) {
+  const LaneShape& shape = address.shape;
+  if (shape.is_varying()) return;
+  const auto line_of = [&](unsigned lane) {
+    return shape.distance(lane) / static_cast<std::int64_t>(cache_line.value());
+  };
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    if (shape.head_of(lane) != lane && line_of(lane) == line_of(lane - 1)) continue;
+    llvm::Value* line = builder.lane_of(address, lane);
+    builder.Insert(prefetch.clone())->setOperand(0, line);
+  }
 }
 
 }  // namespace crosswarp::compiler::cpu

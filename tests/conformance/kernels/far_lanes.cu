@@ -1,0 +1,61 @@
+// Lanes that are neither neighbours in memory nor wholly scattered.
+
+#include "far_lanes.cuh"
+
+// Block: resample 64
+__global__ void resample(const signed char* bytes, const short* shorts, const int* ints,
+                         const long long* longs, int origin, int step, int jitter, int n,
+                         long long* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  const int at = resampled_index(i, origin, step, jitter);
+  const unsigned other = resampled_index(i, origin + 1, step, 0);
+  out[i] = bytes[at] + 3 * shorts[at] + 5 * ints[at] + 7 * longs[at] + 11 * bytes[other] +
+           13 * ints[other];
+}
+
+// Block: scatter_some 64
+__global__ void scatter_some(int step, int* ints, long long* longs) {
+  const unsigned i = threadIdx.x;
+  if (i % 3 == 0) return;
+  ints[i * step] = i;
+  longs[int(i) * -step + 63 * step] = i;
+}
+
+// Block: update_records 64
+__global__ void update_records(const int* from, int* to) {
+  const int first = (blockIdx.x * blockDim.x + threadIdx.x) * (record_fields + 1);
+  update_record(from + first, to + first);
+}
+
+// Block: walk_long_rows 64
+__global__ void walk_long_rows(const int* rows, int* copies, int threads, int width, int* results) {
+  const int thread = blockIdx.x * blockDim.x + threadIdx.x;
+  if (thread < threads) walk_long_row(rows, copies, thread, width, results);
+}
+
+// Block: count_cells 10,3,2
+__global__ void count_cells(int width, int height, int* cells) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  const int z = blockIdx.z * blockDim.z + threadIdx.z;
+  cells[(z * height + y) * width + x] += threadIdx.x + 100 * blockDim.x;
+}
+
+// Block: mirror_tiles 10,10
+__global__ void mirror_tiles(int width, const int* in, int* out) {
+  __shared__ int tile[10][10];
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  tile[threadIdx.y][threadIdx.x] = in[y * width + x];
+  const int threads = __syncthreads_count(1);
+  out[y * width + x] = tile[9 - threadIdx.y][threadIdx.x] + threads;
+}
+
+// Block: divide_longs 32
+__global__ void divide_longs(const long long* a, const long long* b, long long* out) {
+  using Word = unsigned long long;
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[4 * i] = a[i] / b[i];
+  out[4 * i + 1] = a[i] % b[i];
+  out[4 * i + 2] = Word(a[i]) / 1000003;
+  out[4 * i + 3] = Word(a[i]) % Word(b[i]);
+}
