@@ -165,6 +165,17 @@ TEST_CASE("standalone OpenCL C needs neither the headers nor the defines") {
   CHECK(program.kernels.at(0).name == "k");
 }
 
+TEST_CASE("a define stays one define in standalone OpenCL C") {
+  protocol::ParseRequest request{.source = "__kernel void NAME() {}",
+                                 .dialect = Dialect::opencl,
+                                 .defines = {{"FOLDER", "C:\\"}, {"NAME", "k"}},
+                                 .target = {protocol::TargetKind::opencl}};
+  const std::string standalone = parsed(request).standalone_source;
+  CHECK(parsed({.source = standalone, .dialect = Dialect::opencl}).kernels.at(0).name == "k");
+  request.defines = {{"NAME", "k\n#error"}};
+  CHECK(failure_of(request).message == "the define NAME has more than one line");
+}
+
 TEST_CASE("a byte order mark, CRLF and Latin-1 comments are read") {
   CHECK(parsed({"\xEF\xBB\xBF// caf\xE9\r\n__global__ void k() {\r\n}\r\n"}).kernels.size() == 1);
 }
