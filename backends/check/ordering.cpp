@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace crosswarp::backend::check {
 namespace {
@@ -23,7 +24,8 @@ void Ordering::merge(Knowledge& into, const Knowledge& from) {
 void Ordering::start_block(std::uint32_t block, std::uint32_t threads) {
   block_ = block;
   time_ = barrier_time_ = 0;
-  has_fenced_ = fenced_before_barrier_ = false;
+  has_fenced_ = false;
+  fenced_before_barrier_.clear();
   known_to_block_.clear();
   threads_.assign(threads, {});
 }
@@ -35,7 +37,20 @@ void Ordering::switch_to(std::uint32_t thread) {
 
 void Ordering::pass_barrier() {
   barrier_time_ = ++time_;
-  fenced_before_barrier_ = has_fenced_;
+  if (std::exchange(has_fenced_, false)) {
+    const auto cover = [&](std::uint32_t thread, std::uint32_t time) {
+      if (time != 0)
+        fenced_before_barrier_[thread] = std::max(fenced_before_barrier_[thread], time);
+    };
+    for (std::uint32_t index = 0; index < threads_.size(); ++index) {
+      const ThreadOrder& thread = threads_[index];
+      if (thread.device_fence == 0) continue;
+      cover(index, thread.device_fence);
+      cover(whole_block, thread.barrier_before_fence);
+      for (std::uint32_t lane = 0; lane < warp_size; ++lane)
+        cover(index - index % warp_size + lane, thread.seen[lane]);
+    }
+  }
   if (logs_.empty()) return;
   for (ThreadOrder& thread : threads_) {
     merge(known_to_block_, thread.known);
@@ -69,6 +84,7 @@ void Ordering::fence(bool reaches_other_blocks) {
   self.block_fence = ++time_;
   if (!reaches_other_blocks) return;
   self.device_fence = time_;
+  self.barrier_before_fence = barrier_time_;
   has_fenced_ = true;
 }
 
@@ -80,7 +96,7 @@ void Ordering::acquire(const void* address) {
 
 void Ordering::release(const void* address) {
   const ThreadOrder& self = threads_[thread_];
-  if (self.block_fence == 0 && !fenced_before_barrier_) return;
+  if (self.block_fence == 0 && fenced_before_barrier_.empty()) return;
   Log& log = logs_[address];
   const auto note = [&](std::vector<Released>& entries, std::size_t time) {
     if (entries.empty() || entries.back().time < time) entries.push_back({log.length, time});
@@ -91,9 +107,12 @@ void Ordering::release(const void* address) {
   add(thread_, time_ + 1, Reach::same_address);
   add(thread_, self.block_fence, Reach::block);
   add(thread_, self.device_fence, Reach::device);
-  const Reach reach =
-      self.device_fence != 0 || fenced_before_barrier_ ? Reach::device : Reach::block;
-  add(whole_block, barrier_time_, reach);
+  add(whole_block, self.barrier_before_fence, Reach::device);
+  if (const std::pair barrier(block_, barrier_time_);
+      std::exchange(log.barrier, barrier) != barrier) {
+    for (const auto& [thread, time] : fenced_before_barrier_) add(thread, time, Reach::device);
+  }
+  const Reach reach = self.device_fence != 0 ? Reach::device : Reach::block;
   for (std::uint32_t lane = 0; lane < warp_size; ++lane)
     add(thread_ - thread_ % warp_size + lane, self.seen[lane], reach);
   for (const Knowledge* known : std::array<const Knowledge*, 2>{&self.known, &known_to_block_}) {

@@ -66,6 +66,8 @@ class Ordering {
   enum class Reach : std::uint8_t { block, device, same_address };
   struct Log {
     std::size_t length = 0;
+    /// The block and the barrier whose `fenced_before_barrier_` the log has last taken in.
+    std::pair<std::uint32_t, std::uint32_t> barrier;
     /// By `key`.
     std::unordered_map<std::uint64_t, std::vector<Released>> accesses;
     /// What the releasing threads had acquired. The time is a length of that other log.
@@ -76,6 +78,7 @@ class Ordering {
     std::array<std::uint32_t, warp_size> seen{};  ///< Of each lane, accesses before this time.
     std::uint32_t block_fence = 0;
     std::uint32_t device_fence = 0;
+    std::uint32_t barrier_before_fence = 0;  ///< The last before `device_fence`.
     Knowledge known;
   };
 
@@ -89,8 +92,9 @@ class Ordering {
   std::uint32_t thread_ = 0;
   std::uint32_t time_ = 0;
   std::uint32_t barrier_time_ = 0;
-  bool has_fenced_ = false;             ///< Some thread of the block has, for the device.
-  bool fenced_before_barrier_ = false;  ///< And the block has passed a barrier since.
+  bool has_fenced_ = false;  ///< Some thread has, for the device, since the last barrier.
+  /// By thread, the accesses that a fence for the device covered before the last barrier.
+  std::map<std::uint32_t, std::uint32_t> fenced_before_barrier_;
   Knowledge known_to_block_;
   std::vector<ThreadOrder> threads_;
   std::unordered_map<const void*, Log> logs_;

@@ -254,6 +254,14 @@ KERNEL(write_after_the_fence) {
   if (atomicAdd(cells, 1) == 1) cells[1] = out[0] + out[1];
 }
 
+KERNEL(block_writes_after_its_fence) {
+  __threadfence();
+  out[I] = n;
+  __syncthreads();
+  // Finds: race in global memory, between blocks
+  if (T == 0 && atomicAdd(cells, 1) == 1) cells[1] = out[7];
+}
+
 KERNEL(two_locks_for_one_sum) {
   if (T != 0) return;
   while (atomicCAS(&cells[blockIdx.x], 0, 1) != 0) continue;
