@@ -42,19 +42,23 @@ void expression_suite(const Device& device, Table& table) {
     }
     return true;
   };
-  // The work and the copy take turns, so that both meet the same machine. The copy's time is scaled
-  // to as many buffers' worth of traffic as the work has.
+  // The work and the copy take turns, so that both meet the same machine. The copy touches as much
+  // memory as the work, or a cache would serve the two unequally.
+  const Buffer<float> source(device, 2 * count), destination(device, 2 * count);
+  fill_uniform(queue, source, 0, 1, ++seed);
   const auto compare = [&](std::string_view name, int buffers, std::optional<double> target,
                            const Work& work, const std::function<bool()>& is_right) {
     constexpr double budget = 30;
+    const Buffer<float> from = source.slice(0, count * buffers / 2);
+    const Buffer<float> to = destination.slice(0, from.size());
     std::vector<double> ours, copies;
     for (int turn = 0; turn < 7; ++turn) {
-      copies.push_back(cli::median_milliseconds(queue, out, [&] { queue.copy(x, out); }, budget));
+      copies.push_back(cli::median_milliseconds(queue, to, [&] { queue.copy(from, to); }, budget));
       ours.push_back(cli::median_milliseconds(queue, out, work, budget));
     }
     table.add({fmt::format("{}, 2^{}", name, exponent),
-               is_right() ? Milliseconds(median(ours)) : std::nullopt, "copy",
-               median(copies) * buffers / 2, target, buffers * bytes, "GB/s"});
+               is_right() ? Milliseconds(median(ours)) : std::nullopt, "copy", median(copies),
+               target, buffers * bytes, "GB/s"});
   };
 
   compare(

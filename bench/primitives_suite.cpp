@@ -8,6 +8,7 @@
 
 #include "bench/peer_primitives.hpp"
 #include "bench/suite.hpp"
+#include "bench/turns.hpp"
 #include "cli/workloads/operation.hpp"
 
 namespace crosswarp::bench {
@@ -52,11 +53,14 @@ class Primitives {
     table_.attempt(name, [&] {
       const Sum sum = peer.make_call(queue_);
       const cli::SumWorkload<float> work(queue_, std::size_t{1} << exponent);
-      const Measurement ours = work.measure();
+      const double bytes = work.measure().bytes;
       // The peers promise no accuracy, so their check only shows that they added everything.
-      table_.add(
-          {name, ours.time, peer.name, work.measure(sum, 1e-4), peer.target, ours.bytes, "GB/s"});
-      add_growth(ours, cli::SumWorkload<float>(queue_, work.count() / 10).measure(), mebibyte);
+      const auto [ours, theirs] = measure_in_turns([&] { return work.measure().time; },
+                                                   [&] { return work.measure(sum, 1e-4); });
+      table_.add({name, ours, peer.name, theirs, peer.target, bytes, "GB/s"});
+      const cli::SumWorkload<float> tenth(queue_, work.count() / 10);
+      const cli::ColdCaches cold(queue_);
+      add_growth(work.measure(), tenth.measure(), mebibyte);
     });
   }
 
@@ -69,7 +73,8 @@ class Primitives {
       const Milliseconds theirs =
           peer.make_call ? work.measure_scan(peer.make_call(queue_)) : copy_time(ours.bytes);
       table_.add({name, ours.time, peer.name, theirs, peer.target, ours.bytes, "GB/s"});
-      add_growth(ours, tenth_of(work).measure_scan(), mebibyte);
+      const cli::ColdCaches cold(queue_);
+      add_growth(work.measure_scan(), tenth_of(work).measure_scan(), mebibyte);
     });
   }
 
@@ -84,12 +89,14 @@ class Primitives {
       table_.add({name, ours.time, peer.name, theirs, peer.target,
                   1e3 * static_cast<double>(work.count()), "Mkeys/s"});
       const double copy = ours.bytes / 2;
-      add_growth(ours, tenth_of(work).measure_sort(), 1.25 * copy);
+      const cli::ColdCaches cold(queue_);
+      add_growth(work.measure_sort(), tenth_of(work).measure_sort(), 1.25 * copy);
     });
   }
 
   /// The primitives that have no peer, beside a copy that moves as many bytes.
   void compare_others() {
+    const cli::ColdCaches cold(queue_);
     for (const std::string_view name :
          {"select", "histogram", "rows", "columns", "gemv", "transpose"}) {
       const auto& operation =
@@ -128,13 +135,10 @@ class Primitives {
     return bytes * copy_milliseconds_per_byte_;
   }
 
-  /// A CPU's cache may hold the tenth, so only a GPU's time is held to a target.
   void add_growth(const Measurement& whole, const Measurement& tenth, double most_scratch) {
-    const bool is_gpu = queue_.device().info().kind == DeviceKind::gpu;
     const double growth = whole.bytes / tenth.bytes;
     table_.add({"  time", whole.time, "10 x a tenth's",
-                tenth.time ? Milliseconds(growth * *tenth.time) : std::nullopt,
-                is_gpu ? std::optional(0.9) : std::nullopt});
+                tenth.time ? Milliseconds(growth * *tenth.time) : std::nullopt, 0.9});
     if (whole.scratch_bytes == 0) return;
     table_.add_memory("  scratch", whole.scratch_bytes, "10 x a tenth's",
                       growth * tenth.scratch_bytes, std::nullopt);

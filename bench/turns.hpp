@@ -1,4 +1,4 @@
-// Timing two pieces of work by the host's clock, in turns.
+// Timing two pieces of work in turns.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,8 @@
 #include <functional>
 #include <utility>
 #include <vector>
+
+#include "cli/workloads/measuring.hpp"
 
 namespace crosswarp::bench {
 
@@ -33,6 +35,23 @@ inline std::pair<double, double> time_in_turns(const Work& ours, const Work& the
     their_times.push_back(wall_milliseconds(theirs) / count);
   }
   return {median(our_times), median(their_times)};
+}
+
+/// The same for work that times and checks itself. One wrong result leaves that side no time.
+inline std::pair<cli::Milliseconds, cli::Milliseconds> measure_in_turns(
+    const std::function<cli::Milliseconds()>& ours,
+    const std::function<cli::Milliseconds()>& theirs) {
+  constexpr std::size_t turns = 5;
+  std::vector<double> our_times;
+  std::vector<double> their_times;
+  for (std::size_t turn = 0; turn < turns; ++turn) {
+    if (const cli::Milliseconds time = ours()) our_times.push_back(*time);
+    if (const cli::Milliseconds time = theirs()) their_times.push_back(*time);
+  }
+  const auto middle = [](const std::vector<double>& times) {
+    return times.size() == turns ? cli::Milliseconds(median(times)) : std::nullopt;
+  };
+  return {middle(our_times), middle(their_times)};
 }
 
 }  // namespace crosswarp::bench

@@ -1,18 +1,28 @@
 // Timing work on a queue.
 #include "cli/workloads/measuring.hpp"
 
+#include <unistd.h>
+
+#include <crosswarp/reduce.hpp>
+
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 namespace crosswarp::cli {
 namespace {
+
+thread_local const ColdCaches* cold_caches = nullptr;
 
 /// A GPU's runs are queued back to back between events, so that it never waits for the host.
 std::vector<double> time_runs(const Queue& queue, const std::function<void()>& work,
                               std::size_t count) {
   std::vector<double> times(count);
   if (queue.device().info().kind == DeviceKind::cpu) {
-    for (double& time : times) time = host_milliseconds(queue, work);
+    for (double& time : times) {
+      if (cold_caches != nullptr) cold_caches->evict();
+      time = host_milliseconds(queue, work);
+    }
     return times;
   }
   work();
@@ -27,6 +37,23 @@ std::vector<double> time_runs(const Queue& queue, const std::function<void()>& w
 }
 
 }  // namespace
+
+ColdCaches::ColdCaches(const Queue& queue) : queue_(queue) {
+  if (queue.device().info().kind != DeviceKind::cpu) return;
+  const auto cache_bytes = static_cast<std::size_t>(std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L));
+  const std::size_t bytes = std::max<std::size_t>(2 * cache_bytes, 256 << 20);
+  other_data_ = {queue.device(), bytes / sizeof(std::int32_t)};
+  queue.fill(other_data_, 1);
+  cold_caches = this;
+}
+
+ColdCaches::~ColdCaches() { cold_caches = nullptr; }
+
+void ColdCaches::evict() const {
+  static_cast<void>(sum(queue_, other_data_));
+  // Workers that are still awake would give the next run a head start.
+  std::this_thread::sleep_for(std::chrono::microseconds(200));
+}
 
 double host_milliseconds(const Queue& queue, const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();

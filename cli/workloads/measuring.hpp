@@ -81,6 +81,22 @@ double median_milliseconds(const Queue& queue, const Buffer<T>& output,
   return median_milliseconds(queue, output.template as<std::byte>(), work, budget);
 }
 
+/// While one lives, each run that this thread times on a CPU finds none of its data in the caches,
+/// so sizes on both sides of their capacity can be compared.
+class ColdCaches {
+ public:
+  explicit ColdCaches(const Queue& queue);
+  ColdCaches(const ColdCaches&) = delete;
+  ColdCaches& operator=(const ColdCaches&) = delete;
+  ~ColdCaches();
+
+  void evict() const;
+
+ private:
+  Queue queue_;
+  Buffer<std::int32_t> other_data_;
+};
+
 /// False for a NaN.
 inline bool is_near(Exact got, Exact wanted, Exact tolerance) {
   return std::abs(got - wanted) <= tolerance;
