@@ -186,9 +186,19 @@ TEST_CASE("a long row is left to the loop vectoriser, unless its rounds must kee
   };
   CHECK(splits("k += in[x * n + i] > 0"));
   CHECK(splits("out[x * n + i] = expf(in[x * n + i])"));
+  CHECK(splits("if (in[x * n + i] > 0) out[x * n + i] = 1"));
+  CHECK(splits("out[x * n + i] = in[x * n + n - 1 - i]"));
+  CHECK(splits("out[x * n + i] += out[x * n + i - 1]"));
   CHECK(!splits("s += in[x * n + i]"));
-  CHECK(!splits("out[x * n + i + 1] = in[x * n + i] + out[x * n + i] * out[x * n + i - 3]"));
+  CHECK(!splits("out[x * n + i + 1] = expf(out[x * n + i])"));
   CHECK(!splits("k += in[i * n + x] > 0"));
+}
+
+TEST_CASE("rows with unsigned indices are read several elements at once, unless they wrap") {
+  const Vectorised code(
+      "float s = 0; for (unsigned i = 0; i < u; ++i) s += in[x * u + i]; out[x] = s;");
+  CHECK(code.count("load <8 x float>") >= 8);
+  CHECK(code.count("phi float") != 0);
 }
 
 TEST_CASE("rows of different lengths are read several elements at once too") {

@@ -176,6 +176,19 @@ DEVICE_TEST("threads walk short and long rows, into a copy that may overlap them
   }
 }
 
+DEVICE_TEST("an unsigned counter wraps around in the middle of a row") {
+  constexpr unsigned width = 21;
+  constexpr unsigned shift = -100U;
+  const auto rows = random_values<int>(64UL * width, 0, 999);
+  std::vector<long long> digests(64);
+  for (unsigned i = 0; i < rows.size(); ++i)
+    digests[i / width] = (digests[i / width] * 3 + rows[i] + (i + shift)) & 0xffffffffff;
+  const auto got = rig.output<long long>(digests.size());
+  rig.launch(rig.kernel("far_lanes.cu", "digest_wrapping"), {1, 64}, rig.upload(rows), width, shift,
+             got);
+  rig.expect(got, digests);
+}
+
 DEVICE_TEST("each thread of a block whose rows do not fill a warp runs once") {
   constexpr int width = 300 * 10;
   const auto cells = rig.upload(std::vector<int>(width * 6UL * 4));

@@ -7,19 +7,24 @@
 
 namespace crosswarp::compiler::cpu {
 
-llvm::BasicBlock& copy_loop(const llvm::Loop& loop, llvm::Value& condition) {
-  llvm::BasicBlock* body = loop.getHeader();
+llvm::SmallVector<llvm::BasicBlock*> copy_loop(const llvm::Loop& loop, llvm::Value& condition) {
+  llvm::BasicBlock* latch = loop.getLoopLatch();
   llvm::Instruction* entrance = loop.getLoopPreheader()->getTerminator();
-  llvm::ValueToValueMapTy copies;
-  llvm::BasicBlock* copy = llvm::CloneBasicBlock(body, copies, ".copy", body->getParent());
-  copies[body] = copy;
-  llvm::remapInstructionsInBlocks({copy}, copies);
-  for (llvm::PHINode& phi : loop.getExitBlock()->phis()) {
-    llvm::Value* value = phi.getIncomingValueForBlock(body);
-    phi.addIncoming(copies.count(value) ? &*copies[value] : value, copy);
+  llvm::ValueToValueMapTy copy_of;
+  llvm::SmallVector<llvm::BasicBlock*> copies(loop.blocks());
+  std::iter_swap(llvm::find(copies, latch), &copies.back());
+  for (llvm::BasicBlock*& block : copies) {
+    llvm::BasicBlock* copy = llvm::CloneBasicBlock(block, copy_of, ".copy", block->getParent());
+    copy_of[std::exchange(block, copy)] = copy;
   }
-  llvm::ReplaceInstWithInst(entrance, llvm::BranchInst::Create(copy, body, &condition));
-  return *copy;
+  llvm::remapInstructionsInBlocks(copies, copy_of);
+  for (llvm::PHINode& phi : loop.getExitBlock()->phis()) {
+    llvm::Value* value = phi.getIncomingValueForBlock(latch);
+    phi.addIncoming(copy_of.count(value) ? &*copy_of[value] : value, copies.back());
+  }
+  llvm::ReplaceInstWithInst(entrance,
+                            llvm::BranchInst::Create(copies.front(), loop.getHeader(), &condition));
+  return copies;
 }
 
 }  // namespace crosswarp::compiler::cpu

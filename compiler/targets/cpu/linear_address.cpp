@@ -62,15 +62,20 @@ std::optional<std::int64_t> growth_of(const Value& value, const llvm::Loop& loop
   if (depth == deepest_sum) return std::nullopt;
   const auto& instruction = llvm::cast<llvm::Instruction>(value);
   if (instruction.isCast()) return growth_of(*instruction.getOperand(0), loop, depth + 1);
-  if (instruction.getOpcode() == llvm::Instruction::Add) {
+  const bool subtracts = instruction.getOpcode() == llvm::Instruction::Sub;
+  if (subtracts || instruction.getOpcode() == llvm::Instruction::Add) {
     const auto left = growth_of(*instruction.getOperand(0), loop, depth + 1);
     const auto right = left ? growth_of(*instruction.getOperand(1), loop, depth + 1) : std::nullopt;
-    return right ? std::optional(*left + *right) : std::nullopt;
+    return right ? std::optional(subtracts ? *left - *right : *left + *right) : std::nullopt;
+  }
+  using namespace llvm::PatternMatch;
+  if (const Value* inverted = nullptr; match(&value, m_Not(m_Value(inverted)))) {
+    const auto growth = growth_of(*inverted, loop, depth + 1);
+    return growth ? std::optional(-*growth) : std::nullopt;
   }
   const auto* phi = llvm::dyn_cast<llvm::PHINode>(&value);
   if (!phi || phi->getParent() != loop.getHeader()) return std::nullopt;
   const Value* next = phi->getIncomingValueForBlock(loop.getLoopLatch());
-  using namespace llvm::PatternMatch;
   if (const llvm::APInt* step = nullptr; match(next, m_Add(m_Specific(phi), m_APInt(step))))
     return step->trySExtValue();
   if (!next->getType()->isPointerTy()) return std::nullopt;

@@ -38,7 +38,7 @@ void promote_sums(const StepFunction& step) {
   for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
     if (!sums_in_memory(*loop, step)) continue;
     llvm::Value& are_disjoint = test_disjoint(*loop->getLoopPreheader()->getTerminator(), step);
-    assume_disjoint(&copy_loop(*loop, are_disjoint), step);
+    assume_disjoint(copy_loop(*loop, are_disjoint), step);
     changed = true;
   }
   if (!changed) return;

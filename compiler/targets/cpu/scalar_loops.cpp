@@ -17,6 +17,8 @@ using llvm::Value;
 
 /// The arithmetic whose speed as a vector makes up for one gather or integer division.
 constexpr unsigned arithmetic_per_slow_step = 6;
+/// A scalar division of floats takes as long as this much other arithmetic.
+constexpr unsigned arithmetic_per_division = 10;
 /// More lanes than this gain by the vector, if only since their cache misses overlap.
 constexpr unsigned most_stragglers = 8;
 constexpr std::int64_t longest_list_step = 64;
@@ -135,7 +137,7 @@ unsigned most_scalar_lanes(const llvm::Loop& loop, const ShapeAnalysis& shapes) 
         ++slow_steps;
       } else if (!instruction.isTerminator() &&
                  !llvm::isa<llvm::PHINode, llvm::GetElementPtrInst, llvm::CastInst>(instruction)) {
-        ++arithmetic;
+        arithmetic += instruction.getOpcode() == Instruction::FDiv ? arithmetic_per_division : 1;
       }
     }
   }

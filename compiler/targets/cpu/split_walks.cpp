@@ -21,6 +21,8 @@ using llvm::Instruction;
 
 constexpr unsigned shortest_long_row = 16;
 constexpr std::size_t longest_split_loop = 200;
+/// A round this short is fast as scalar code, should it depend on the one before.
+constexpr std::size_t longest_serial_loop = 24;
 constexpr std::int64_t most_walked_fields = 4;
 
 bool has_vector_form(const Instruction& instruction) {
@@ -42,9 +44,10 @@ bool carries_nothing_serial(llvm::Loop& loop, llvm::ScalarEvolution& evolution) 
   });
 }
 
-/// Whether all accesses move along rows or stay, no round reads what another one writes, and the
-/// lanes of one access at least are far apart.
-bool only_walks(const llvm::Loop& loop, const ShapeAnalysis& shapes) {
+/// Whether all accesses move along rows or stay, the lanes of one at least are far apart, and no
+/// long round reads what another one writes.
+bool only_walks(const llvm::Loop& loop, llvm::ArrayRef<Instruction*> body,
+                const ShapeAnalysis& shapes) {
   struct Walk {
     LinearAddress address;
     std::int64_t step;
@@ -53,20 +56,24 @@ bool only_walks(const llvm::Loop& loop, const ShapeAnalysis& shapes) {
   const llvm::DataLayout& layout = loop.getHeader()->getDataLayout();
   llvm::SmallVector<Walk, 4> walks;
   bool is_far = false;
-  for (Instruction& access : *loop.getHeader()) {
-    const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
+  for (Instruction* access : body) {
+    const llvm::Value* pointer = llvm::getLoadStorePointerOperand(access);
     if (!pointer) continue;
     const LinearAddress address(*pointer, layout);
     const auto size =
-        static_cast<std::int64_t>(layout.getTypeAllocSize(llvm::getLoadStoreType(&access)));
+        static_cast<std::int64_t>(layout.getTypeAllocSize(llvm::getLoadStoreType(access)));
     const bool stores = llvm::isa<llvm::StoreInst>(access);
-    const std::int64_t step = address.step_in(loop).value_or(-1);
-    if (step < (stores ? size : 0) || step > most_walked_fields * size) return false;
+    const std::int64_t longest = most_walked_fields * size;
+    const std::optional<std::int64_t> signed_step = address.step_in(loop);
+    if (!signed_step || *signed_step < -longest || *signed_step > longest) return false;
+    const std::int64_t step = std::abs(*signed_step);
+    if (stores && step < size) return false;
     const LaneShape shape = shapes.shape_of(*pointer);
     is_far |=
         step != 0 && (shape.is_varying() || std::abs(shape.distance(1)) > longest_step(size, 1));
     walks.push_back({address, step, stores});
   }
+  if (body.size() <= longest_serial_loop) return is_far;
   return is_far && llvm::none_of(walks, [&](const Walk& written) {
            return written.stores && llvm::any_of(walks, [&](const Walk& other) {
                     return other.address.terms == written.address.terms &&
@@ -90,10 +97,13 @@ bool split_walks(llvm::Function& step) {
 
   llvm::SmallVector<std::pair<llvm::Loop*, llvm::Value*>> chosen;
   for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
-    const llvm::BasicBlock& body = *loop->getHeader();
-    if (loop->getNumBlocks() != 1 || !loop->getExitBlock() || body.size() > longest_split_loop ||
-        !llvm::all_of(body, has_vector_form) || !only_walks(*loop, shapes) ||
-        !carries_nothing_serial(*loop, evolution)) {
+    if (!loop->isInnermost() || loop->getExitingBlock() != loop->getLoopLatch()) continue;
+    llvm::SmallVector<Instruction*> body;
+    for (llvm::BasicBlock* block : loop->blocks())
+      llvm::append_range(body, llvm::make_pointer_range(*block));
+    if (body.size() > longest_split_loop ||
+        !llvm::all_of(llvm::make_pointee_range(body), has_vector_form) ||
+        !only_walks(*loop, body, shapes) || !carries_nothing_serial(*loop, evolution)) {
       continue;
     }
     const llvm::SCEV* repeats = evolution.getBackedgeTakenCount(loop);
@@ -110,8 +120,8 @@ bool split_walks(llvm::Function& step) {
     chosen.emplace_back(loop, builder.CreateFreeze(is_long));
   }
   for (const auto& [loop, is_long] : chosen) {
-    llvm::BasicBlock& short_form = *loop->getHeader();
-    prefer(copy_loop(*loop, *is_long), LoopForm::lane_by_lane);
+    llvm::BasicBlock& short_form = *loop->getLoopLatch();
+    prefer(*copy_loop(*loop, *is_long).back(), LoopForm::lane_by_lane);
     if (!shapes.control().is_divergent(*shapes.control().loops().getLoopFor(&short_form)))
       prefer(short_form, LoopForm::as_warp);
   }

@@ -92,7 +92,8 @@ void optimise_linked(llvm::Function& entry, llvm::TargetMachine& machine,
              &machine);
   if (has_scalar_work) {
     run_passes(*entry.getParent(),
-               "function(loop-vectorize<interleave-forced-only>,slp-vectorizer,vector-combine,"
+               "function(loop-vectorize<interleave-forced-only>,loop-load-elim,"
+               "slp-vectorizer,vector-combine,"
                "instcombine<no-verify-fixpoint>,simplifycfg)",
                &machine);
   }

@@ -59,3 +59,16 @@ __global__ void divide_longs(const long long* a, const long long* b, long long* 
   out[4 * i + 2] = Word(a[i]) / 1000003;
   out[4 * i + 3] = Word(a[i]) % Word(b[i]);
 }
+
+// `wrapped` passes 2^32 in the middle of one thread's row.
+// Block: digest_wrapping 64
+__global__ void digest_wrapping(const int* rows, unsigned width, unsigned shift,
+                                long long* digests) {
+  const unsigned first = threadIdx.x * width;
+  long long digest = 0;
+  for (unsigned i = 0; i < width; ++i) {
+    const unsigned wrapped = first + shift + i;
+    digest = (digest * 3 + rows[first + i] + static_cast<long long>(wrapped)) & 0xffffffffff;
+  }
+  digests[threadIdx.x] = digest;
+}

@@ -27,6 +27,13 @@ FAR_FUNCTION void walk_long_row(const int* rows, int* copies, int thread, int wi
   for (int i = first; i < first + width - thread % 40; ++i) most = rows[i] > most ? rows[i] : most;
   for (int i = 0; i < width - thread % 40; ++i) digest = (digest * 3 + rows[first + i]) & 0xffff;
   for (int i = 0; i < width; ++i) copies[first + i] = rows[first + i] + sum;
+  for (int i = 0; i < width; ++i) {
+    if (rows[first + i] % 3 == 0) copies[first + i] = rows[first + width - 1 - i] / 2;
+  }
+  for (int i = 1; i < width; ++i)
+    copies[first + i] = (copies[first + i - 1] + rows[first + i]) & 0xffff;
+  for (unsigned i = 0, base = first; i < unsigned(width); ++i)
+    digest = (digest * 3 + rows[base + i]) & 0xffff;
   results[3 * thread] = sum;
   results[3 * thread + 1] = most;
   results[3 * thread + 2] = digest;
