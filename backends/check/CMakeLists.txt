@@ -8,4 +8,5 @@ target_sources(crosswarp_internal PRIVATE
   program.cpp
   queue.cpp
   shadow.cpp
+  shuffle_taints.cpp
   standstill.cpp)

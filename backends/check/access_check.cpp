@@ -78,7 +78,8 @@ AccessCheck::AccessCheck(const protocol::CheckTable& table, const Launch& launch
       findings_(findings),
       written_in_arena_(arena.fixed_bytes + arena.dynamic_bytes),
       shared_{arena.start, written_in_arena_, Shadow(arena.fixed_bytes + arena.dynamic_bytes)},
-      known_bounds_(table.objects.size()) {}
+      known_bounds_(table.objects.size()),
+      has_block_scope_(table.sites.size()) {}
 
 void AccessCheck::start_block() {
   written_in_arena_.set(0, table_.shared_end, false);
@@ -181,17 +182,29 @@ bool AccessCheck::is_in_bounds(const Touch& touch) {
   return false;
 }
 
+void AccessCheck::report_subscript(const Touch& touch, Subscript subscript) {
+  findings_.add(Fault::out_of_bounds, touch.access.site, touch.access.site, [&] {
+    return fmt::format("out of bounds: {} by the index {} into an inner array of {} elements",
+                       spell_deed(touch), subscript.index, subscript.extent);
+  });
+}
+
 void AccessCheck::report_race(Fault fault, const Touch& touch, const Access& other) {
   findings_.add(fault, touch.access.site, other.site, [&] {
     const char* reach = other.block != touch.access.block ? "between blocks"
                         : other.thread / warp_size != touch.access.thread / warp_size
                             ? "between warps"
                             : "inside a warp";
-    return fmt::format("{} in {} memory, {}: {}, which {} {} at {}",
-                       fault == Fault::race ? "race" : "warning: stores of equal values",
-                       touch.bounds.region == &shared_ ? "shared" : "global", reach,
-                       spell_deed(touch), findings_.spell_thread(other.block, other.thread),
-                       verb_of(table_.sites[other.site]), findings_.place_of(other.site));
+    const char* kind = fault == Fault::race ? "race"
+                       : fault == Fault::equal_stores
+                           ? "warning: stores of equal values"
+                           : "warning: no barrier's flags order the accesses";
+    return fmt::format(
+        "{} in {} memory, {}: {}, which {} {} at {}{}", kind,
+        touch.bounds.region == &shared_ ? "shared" : "global", reach, spell_deed(touch),
+        findings_.spell_thread(other.block, other.thread), verb_of(table_.sites[other.site]),
+        findings_.place_of(other.site),
+        is_out_of_scope(touch.access, other) ? "; an atomic has only its block's scope" : "");
   });
 }
 
@@ -206,12 +219,16 @@ void AccessCheck::settle_stores() {
   }
 }
 
+bool AccessCheck::is_out_of_scope(const Access& one, const Access& other) const {
+  return one.block != other.block && (has_block_scope_[one.site] || has_block_scope_[other.site]);
+}
+
 /// Whether two accesses that nothing orders are meant to meet.
 bool AccessCheck::may_overlap(const Touch& touch, const Access& other) const {
   const CheckedSite& site = table_.sites[touch.access.site];
   const CheckedSite& earlier = table_.sites[other.site];
   if (!site.writes && !earlier.writes) return true;
-  if (!earlier.is_atomic) return false;
+  if (!earlier.is_atomic || is_out_of_scope(touch.access, other)) return false;
   if (!site.is_atomic) return ordering_.has_acquired_write(other, touch.address);
   // A lone volatile variable is a flag, as is any in global memory.
   return !site.counts_on_lock_step || !earlier.counts_on_lock_step ||
@@ -234,9 +251,12 @@ void AccessCheck::check_sharing(const Touch& touch, std::size_t bytes) {
   };
   Access rival;
   Access rival_store;
+  Access unfenced;
   region.shadow.for_each_cell(offset, bytes, [&](Cell& cell) {
     if (is_unordered(cell.write) && !may_overlap(touch, cell.write))
       (site.writes && !site.reads ? rival_store : rival) = cell.write;
+    if (ordering_.lacks_flag(cell.write, is_shared) && !may_overlap(touch, cell.write))
+      unfenced = cell.write;
     auto& [oldest, newest] = cell.others;
     const std::array unordered{is_unordered(oldest), is_unordered(newest)};
     for (std::size_t slot = 0; slot < unordered.size(); ++slot) {
@@ -258,6 +278,7 @@ void AccessCheck::check_sharing(const Touch& touch, std::size_t bytes) {
     report_race(Fault::race, touch, std::exchange(rival, {}));
   if (rival_store.time != 0)
     doubtful_stores_.push_back({touch, rival_store, rival, {touch.address, touch.address + bytes}});
+  if (unfenced.time != 0) report_race(Fault::barrier_flags, touch, unfenced);
   if (site.writes) region.written.set(offset, bytes);
 }
 
@@ -290,7 +311,9 @@ bool AccessCheck::allows(std::byte* address, const std::byte* base, std::uint32_
     if (!known.object || known.start != base) known = bounds_of(table_.objects[object], base);
     touch.bounds = known;
   }
+  const auto stray = stray_subscripts_.extract(touch.access.thread);
   if (!is_in_bounds(touch)) return false;
+  if (stray) return report_subscript(touch, stray.mapped()), false;
   if (touch.bounds.region) check_parts(touch);
   return true;
 }

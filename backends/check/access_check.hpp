@@ -22,6 +22,11 @@ class AccessCheck {
               Arena arena, Ordering& ordering, Findings& findings);
 
   void start_block();
+  /// An index into an inner array, on the way to the thread's next access.
+  void note_subscript(std::uint32_t thread, std::int64_t index, std::uint64_t extent) {
+    if (static_cast<std::uint64_t>(index) >= extent) stray_subscripts_[thread] = {index, extent};
+  }
+  void note_block_scope(std::uint32_t site) { has_block_scope_[site] = true; }
   /// Whether the access may be carried out.
   bool allows(std::byte* address, const std::byte* base, std::uint32_t object, std::uint32_t site);
   /// Call it once the last access is over, before anything else touches memory.
@@ -60,10 +65,17 @@ class AccessCheck {
     std::vector<std::byte> before;
   };
 
+  struct Subscript {
+    std::int64_t index;
+    std::uint64_t extent;
+  };
+
   Bounds bounds_of(const protocol::CheckedObject& object, const std::byte* base);
   Bounds bounds_around(const std::byte* address);
   Region* region_of(CheckedMemory& memory);
   bool is_in_bounds(const Touch& touch);
+  void report_subscript(const Touch& touch, Subscript subscript);
+  bool is_out_of_scope(const Access& one, const Access& other) const;
   bool may_overlap(const Touch& touch, const Access& other) const;
   void check_sharing(const Touch& touch, std::size_t bytes);
   void check_parts(const Touch& touch);
@@ -83,6 +95,8 @@ class AccessCheck {
   std::map<const CheckedMemory*, Region> global_;
   std::vector<Bounds> known_bounds_;  ///< By object.
   std::vector<DoubtfulStore> doubtful_stores_;
+  std::map<std::uint32_t, Subscript> stray_subscripts_;  ///< By thread.
+  std::vector<bool> has_block_scope_;                    ///< By site.
 };
 
 }  // namespace crosswarp::backend::check

@@ -7,17 +7,21 @@
 #include <bit>
 #include <csetjmp>
 #include <cstring>
+#include <map>
 
 #include "backends/check/access_check.hpp"
 #include "backends/check/program.hpp"
+#include "backends/check/shuffle_taints.hpp"
 #include "backends/check/standstill.hpp"
 #include "backends/cpu/memory.hpp"
 #include "backends/cpu/threads.hpp"
+#include "core/checker_notices.hpp"
 #include "core/loose_warp.hpp"
 
 namespace crosswarp::backend::check {
 namespace {
 
+using protocol::Notice;
 using protocol::Wait;
 using SiteKind = protocol::CheckedSite::Kind;
 
@@ -59,6 +63,7 @@ class BlockRun : protocol::CheckedLaunch {
     ordering_.start_block(number, threads);
     accesses_.start_block();
     standstill_.start_block();
+    skips_.clear();
     votes() = {};
     for (std::uint32_t index = 0; index < threads; ++index) {
       thread(index) = {};
@@ -88,7 +93,19 @@ class BlockRun : protocol::CheckedLaunch {
   struct Trail {
     std::uint32_t meeting = no_site;
     std::uint32_t access = no_site;
-    std::uint32_t work = no_site;  ///< An access or a branch.
+    std::uint32_t work =
+        no_site;  ///< An access or a branch, outside the destructors at a scope's end.
+    // The rest is what the notices have said.
+    unsigned barrier_flags = fences_all;
+    std::uint64_t barrier_rounds = 0;
+    bool is_in_cleanup = false;
+    bool has_block_scope = false;
+  };
+
+  /// The first thread that went round the `if` that holds a barrier.
+  struct Skip {
+    std::uint32_t thread;
+    bool is_error;
   };
 
   /// The threads of the warp whose turn it is.
@@ -102,7 +119,8 @@ class BlockRun : protocol::CheckedLaunch {
     protocol::Thread& thread(std::uint32_t number) const { return run.lane(number); }
     void step(std::uint32_t number) const { run.step(number); }
     void meet(std::uint32_t group) const {
-      run.check_mask(group);
+      const bool is_right = run.check_mask(group);
+      if (thread(lowest(group)).wait == Wait::shuffle) run.shuffle_taints(group, is_right);
       if (thread(lowest(group)).wait == Wait::warp_sync)
         run.ordering_.synchronise_lanes(run.warp_, group);
     }
@@ -112,6 +130,11 @@ class BlockRun : protocol::CheckedLaunch {
                        std::uint32_t object, std::uint32_t site) noexcept {
     auto& self = static_cast<BlockRun&>(*launch);
     try {
+      if (protocol::is_notice(object)) {
+        return std::bit_cast<void*>(self.take_notice(static_cast<Notice>(object),
+                                                     std::bit_cast<std::uint64_t>(address),
+                                                     std::bit_cast<std::uint64_t>(base), site));
+      }
       if (void* place = self.pass_site(address, base, object, site); self.refusals_ < most_refusals)
         return place;
       self.findings_.add(Fault::runaway, site, site, [&] {
@@ -125,16 +148,42 @@ class BlockRun : protocol::CheckedLaunch {
     std::longjmp(self.way_out_, 1);
   }
 
+  /// A notice may come between a store's site and the store, so it settles nothing.
+  std::uint64_t take_notice(Notice notice, std::uint64_t first, std::uint64_t second,
+                            std::uint32_t site) {
+    Trail& trail = trails_[running_];
+    const auto word = static_cast<std::uint32_t>(first);
+    switch (notice) {
+      case Notice::subscript:
+        accesses_.note_subscript(running_, static_cast<std::int64_t>(first), second);
+        break;
+      case Notice::block_scope: trail.has_block_scope = word != 0; break;
+      case Notice::cleanup: trail.is_in_cleanup = word != 0; break;
+      case Notice::barrier_flags: trail.barrier_flags = word; break;
+      case Notice::barrier_rounds: trail.barrier_rounds = first; break;
+      case Notice::barrier_skipped: skips_.try_emplace(site, Skip{running_, word != 0}); break;
+      case Notice::taint_sent: taints_.send(running_, word); break;
+      case Notice::taint_received: return taints_.received(running_);
+      case Notice::taint_used:
+        if (word != 0) ShuffleTaints::report_use(word, ordering_.now(site), findings_);
+        break;
+    }
+    return 0;
+  }
+
   void* pass_site(void* address, const void* base, std::uint32_t object, std::uint32_t number) {
     accesses_.settle();
     const protocol::CheckedSite& site = table_.sites[number];
-    if (site.kind == SiteKind::meeting) trails_[running_].meeting = number;
+    Trail& trail = trails_[running_];
+    if (site.kind == SiteKind::meeting) trail.meeting = number;
     if (site.kind == SiteKind::fence || site.kind == SiteKind::block_fence)
       ordering_.fence(site.kind == SiteKind::fence);
-    if (site.kind == SiteKind::branch) trails_[running_].work = number;
+    if ((site.kind == SiteKind::branch || site.kind == SiteKind::access) && !trail.is_in_cleanup)
+      trail.work = number;
     if (site.kind != SiteKind::access) return nullptr;
 
-    trails_[running_].access = trails_[running_].work = number;
+    trail.access = number;
+    if (trail.has_block_scope) accesses_.note_block_scope(number);
     if (accesses_.allows(static_cast<std::byte*>(address), static_cast<const std::byte*>(base),
                          object, number)) {
       if (site.writes) standstill_.note_store(static_cast<std::byte*>(address), site.bytes);
@@ -205,39 +254,67 @@ class BlockRun : protocol::CheckedLaunch {
     });
   }
 
+  void check_barrier(std::uint32_t first) {
+    const std::uint32_t site = trails_[first].meeting;
+    if (site == no_site) return;
+    const auto report = [&](Fault fault, std::uint32_t index, std::string_view deed) {
+      findings_.add(fault, site, site, [&] {
+        return fmt::format("{}divergent barrier: {} waits here, but {} {}",
+                           fault == Fault::barrier ? "" : "warning: ", spell(first), spell(index),
+                           deed);
+      });
+    };
+    for (std::uint32_t index = 0; index < trails_.size(); ++index) {
+      const bool waits = thread(index).wait == Wait::barrier;
+      if (waits ? trails_[index].meeting != site : went_round(index, site))
+        return report(Fault::barrier, index, spell_whereabouts(index));
+      if (waits && trails_[index].barrier_rounds != trails_[first].barrier_rounds)
+        return report(Fault::barrier, index, "does so in another round of a loop");
+    }
+    if (const auto skip = skips_.find(site); skip != skips_.end()) {
+      report(skip->second.is_error ? Fault::barrier : Fault::skipped_barrier, skip->second.thread,
+             "went round it to the kernel's end");
+    }
+  }
+
   /// Returns whether any thread was at a barrier.
   bool pass_barrier() {
     const auto threads = static_cast<std::uint32_t>(trails_.size());
     std::uint32_t first = 0;
     while (first < threads && thread(first).wait != Wait::barrier) ++first;
     if (first == threads) return false;
-    const std::uint32_t site = trails_[first].meeting;
-    for (std::uint32_t index = 0; index < threads && site != no_site; ++index) {
-      const bool waits = thread(index).wait == Wait::barrier;
-      if (waits ? trails_[index].meeting == site : !went_round(index, site)) continue;
-      findings_.add(Fault::barrier, site, site, [&] {
-        return fmt::format("divergent barrier: {} waits here, but {} {}", spell(first),
-                           spell(index), spell_whereabouts(index));
-      });
-      break;
-    }
+    check_barrier(first);
     for (std::uint32_t index = 0; index < threads; ++index) {
       if (thread(index).wait == Wait::barrier) thread(index).wait = Wait::none;
     }
     votes() = {.counted = votes().counting, .counting = 0};
-    ordering_.pass_barrier();
+    ordering_.pass_barrier(trails_[first].barrier_flags);
     return true;
   }
 
-  void check_mask(std::uint32_t group) {
+  /// What follows from a mask that has been reported is no news.
+  void shuffle_taints(std::uint32_t group, bool is_mask_right) {
+    for (std::uint32_t rest = group; rest != 0; rest &= rest - 1) {
+      const std::uint32_t index = index_of(lowest(rest));
+      const protocol::Thread& self = thread(index);
+      const std::uint32_t site = trails_[index].meeting;
+      taints_.receive(index, self.operands[2] % warp_size,
+                      is_mask_right && site != no_site ? group & self.operands[0] : ~0U, site);
+    }
+    taints_.finish(index_of(0), group);
+  }
+
+  /// Gives false if it has reported the mask.
+  bool check_mask(std::uint32_t group) {
     const std::uint32_t first = index_of(lowest(group));
     const std::uint32_t site = trails_[first].meeting;
-    if (site == no_site || thread(first).wait == Wait::active_mask) return;
+    if (site == no_site || thread(first).wait == Wait::active_mask) return true;
     const auto report = [&](std::uint32_t index, auto complaint) {
       findings_.add(Fault::warp_mask, site, site, [&] {
         return fmt::format("wrong warp mask: {} gives the mask {:#010x}, {}", spell(index),
                            thread(index).operands[0], complaint());
       });
+      return false;
     };
     const std::uint32_t mask = thread(first).operands[0];
     for (std::uint32_t number = 0; number < warp_size && index_of(number) < trails_.size();
@@ -256,6 +333,7 @@ class BlockRun : protocol::CheckedLaunch {
         return report(
             first, [&] { return fmt::format("but lane {} {}", number, spell_whereabouts(index)); });
     }
+    return true;
   }
 
   const CheckedKernel& kernel_;
@@ -266,6 +344,8 @@ class BlockRun : protocol::CheckedLaunch {
   Ordering ordering_;
   AccessCheck accesses_;
   Standstill standstill_;
+  ShuffleTaints taints_;
+  std::map<std::uint32_t, Skip> skips_;  ///< By the barrier's site.
   std::vector<Chunk> packed_;
   std::vector<Trail> trails_;
   std::vector<std::byte> spare_;  ///< Takes the place of memory that may not be touched.

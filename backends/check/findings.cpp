@@ -49,7 +49,7 @@ std::string Findings::errors() const {
   std::string text;
   std::size_t lines = 0;
   for (const Finding& finding : list_) {
-    if (finding.fault == Fault::equal_stores || ++lines > most_lines) continue;
+    if (finding.is_warning() || ++lines > most_lines) continue;
     text += (lines == 1 ? "" : "\n") + finding.spell();
   }
   if (lines > most_lines) text += "\nand " + core::spell_count(lines - most_lines, "more finding");
@@ -59,8 +59,7 @@ std::string Findings::errors() const {
 std::vector<std::pair<std::string, std::string>> Findings::warnings_by_place() const {
   std::vector<std::pair<std::string, std::string>> warnings;
   for (const Finding& finding : list_) {
-    if (finding.fault == Fault::equal_stores)
-      warnings.emplace_back(finding.places.first, finding.spell());
+    if (finding.is_warning()) warnings.emplace_back(finding.places.first, finding.spell());
   }
   return warnings;
 }

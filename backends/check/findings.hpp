@@ -17,10 +17,14 @@ enum class Fault : std::uint8_t {
   misaligned,
   unwritten,
   race,
-  equal_stores,  ///< Only a warning.
   barrier,
   warp_mask,
-  runaway
+  absent_lane,
+  runaway,
+  // The rest are only warnings.
+  equal_stores,
+  skipped_barrier,
+  barrier_flags
 };
 
 class Findings {
@@ -53,6 +57,7 @@ class Findings {
     std::string text;
     std::uint64_t count = 0;
 
+    bool is_warning() const { return fault >= Fault::equal_stores; }
     std::string spell() const;
   };
 

@@ -23,7 +23,7 @@ void Ordering::merge(Knowledge& into, const Knowledge& from) {
 
 void Ordering::start_block(std::uint32_t block, std::uint32_t threads) {
   block_ = block;
-  time_ = barrier_time_ = 0;
+  time_ = barrier_time_ = shared_barrier_time_ = global_barrier_time_ = 0;
   has_fenced_ = false;
   fenced_before_barrier_.clear();
   known_to_block_.clear();
@@ -35,7 +35,14 @@ void Ordering::switch_to(std::uint32_t thread) {
   ++time_;
 }
 
-void Ordering::pass_barrier() {
+void Ordering::pass_barrier(unsigned flags) {
+  // A fence before the barrier makes up for a flag.
+  const auto has_fenced = [&](const ThreadOrder& thread) {
+    return thread.block_fence > barrier_time_;
+  };
+  if ((flags & fences_shared) != 0 || std::ranges::any_of(threads_, has_fenced))
+    shared_barrier_time_ = time_ + 1;
+  if ((flags & fences_global) != 0 || has_fenced_) global_barrier_time_ = time_ + 1;
   barrier_time_ = ++time_;
   if (std::exchange(has_fenced_, false)) {
     const auto cover = [&](std::uint32_t thread, std::uint32_t time) {

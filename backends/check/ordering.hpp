@@ -25,6 +25,9 @@ struct Access {
   std::uint32_t site : 22 = 0;
 };
 
+/// The bits of OpenCL C's flags for a barrier.
+enum FenceFlags : std::uint8_t { fences_shared = 1, fences_global = 2, fences_all = 3 };
+
 class Ordering {
  public:
   void start_block(std::uint32_t block, std::uint32_t threads);
@@ -46,7 +49,14 @@ class Ordering {
   /// therefore reset the counter that told it so.
   bool has_acquired_write(const Access& write, const void* address) const;
 
-  void pass_barrier();
+  /// Whether only barriers whose flags leave out that memory lie between `earlier` and now.
+  bool lacks_flag(const Access& earlier, bool is_shared) const {
+    return earlier.time < barrier_time_ &&
+           earlier.time > (is_shared ? shared_barrier_time_ : global_barrier_time_) &&
+           earlier.block == block_ && earlier.thread != thread_;
+  }
+
+  void pass_barrier(unsigned flags);
   void synchronise_lanes(std::uint32_t warp, std::uint32_t lanes);
   void fence(bool reaches_other_blocks);
   /// At an atomic read, and an atomic write.
@@ -92,6 +102,8 @@ class Ordering {
   std::uint32_t thread_ = 0;
   std::uint32_t time_ = 0;
   std::uint32_t barrier_time_ = 0;
+  std::uint32_t shared_barrier_time_ = 0;
+  std::uint32_t global_barrier_time_ = 0;
   bool has_fenced_ = false;  ///< Some thread has, for the device, since the last barrier.
   /// By thread, the accesses that a fence for the device covered before the last barrier.
   std::map<std::uint32_t, std::uint32_t> fenced_before_barrier_;

@@ -7,6 +7,7 @@ target_sources(crosswarp_compiler PRIVATE
   expand_constants.cpp
   expand_copies.cpp
   expose_variables.cpp
+  follow_shuffles.cpp
   fuse_products.cpp
   globals.cpp
   infer_address_spaces.cpp
@@ -18,6 +19,9 @@ target_sources(crosswarp_compiler PRIVATE
   lower_messages.cpp
   machine_code.cpp
   mark_accesses.cpp
+  mark_barrier_paths.cpp
+  mark_functions.cpp
+  marks.cpp
   normalise_control_flow.cpp
   normalise_loops.cpp
   opencl_builtins.cpp

@@ -14,15 +14,6 @@ namespace {
 
 using Storage = protocol::CheckedObject::Storage;
 
-llvm::Type* declared_type(const llvm::Value& object) {
-  if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&object))
-    return local->isArrayAllocation() ? nullptr : local->getAllocatedType();
-  if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object))
-    return global->isDeclaration() ? nullptr : global->getValueType();
-  const auto* argument = llvm::dyn_cast<llvm::Argument>(&object);
-  return argument ? argument->getParamByValType() : nullptr;
-}
-
 /// CUDA mangles a variable's function into its name, and OpenCL C puts it before a dot. LLVM adds
 /// its own suffixes, after a dot, to the names of inlined values.
 std::string name_in_source(const llvm::Value& object) {
@@ -47,6 +38,15 @@ std::uint64_t indexed_size(const llvm::Value& pointer, const llvm::DataLayout& l
 }
 
 }  // namespace
+
+llvm::Type* declared_type(const llvm::Value& object) {
+  if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&object))
+    return local->isArrayAllocation() ? nullptr : local->getAllocatedType();
+  if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object))
+    return global->isDeclaration() ? nullptr : global->getValueType();
+  const auto* argument = llvm::dyn_cast<llvm::Argument>(&object);
+  return argument ? argument->getParamByValType() : nullptr;
+}
 
 std::optional<std::uint64_t> declared_size(const llvm::Value& object,
                                            const llvm::DataLayout& layout) {

@@ -10,12 +10,14 @@
 namespace llvm {
 class DataLayout;
 class Function;
+class Type;
 class Value;
 }  // namespace llvm
 
 namespace crosswarp::compiler {
 
-/// The size of an array or a struct that the kernel declares, or takes by value.
+/// The type of an array or a struct that the kernel declares, or takes by value; or else null.
+llvm::Type* declared_type(const llvm::Value& object);
 std::optional<std::uint64_t> declared_size(const llvm::Value& object,
                                            const llvm::DataLayout& layout);
 

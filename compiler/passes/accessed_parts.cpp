@@ -3,7 +3,9 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 
 #include "compiler/passes/expand_copies.hpp"
 
@@ -109,7 +111,47 @@ AccessedParts parts_of_load(const llvm::LoadInst& load) {
   return parts;
 }
 
+void narrow_if_indexed(llvm::LoadInst& load) {
+  if (!load.hasOneUse() || llvm::isa<llvm::AllocaInst>(load.getPointerOperand())) return;
+  llvm::Instruction* next = load.user_back();
+  if (!llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(next) ||
+      next->getOperand(0) != &load || part_count(*load.getType()) == 1) {
+    return;
+  }
+  llvm::Value* index = next->operands().end()[-1];
+  auto* store = llvm::dyn_cast<llvm::StoreInst>(next->getNextNode());
+  const bool inserts = llvm::isa<llvm::InsertElementInst>(next);
+  const bool puts_back = store && next->hasOneUse() && store->getValueOperand() == next &&
+                         store->getPointerOperand() == load.getPointerOperand();
+  if (llvm::isa<llvm::Constant>(index) || (inserts && !puts_back)) return;
+
+  llvm::IRBuilder<> builder(next);
+  llvm::Type* element = load.getType()->getScalarType();
+  llvm::Value* address = builder.CreateGEP(element, load.getPointerOperand(), index);
+  const llvm::Align alignment =
+      llvm::commonAlignment(load.getAlign(), element->getScalarSizeInBits() / 8);
+  if (inserts) {
+    builder.CreateAlignedStore(next->getOperand(1), address, alignment, store->isVolatile());
+    store->eraseFromParent();
+  } else {
+    next->replaceAllUsesWith(
+        builder.CreateAlignedLoad(element, address, alignment, load.isVolatile()));
+  }
+  next->eraseFromParent();
+  load.eraseFromParent();
+}
+
 }  // namespace
+
+void narrow_indexed_vectors(llvm::Module& module) {
+  std::vector<llvm::LoadInst*> loads;
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) loads.push_back(load);
+    }
+  }
+  for (llvm::LoadInst* load : loads) narrow_if_indexed(*load);
+}
 
 AccessedParts accessed_parts(const llvm::Instruction& access) {
   if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) return parts_of_load(*load);

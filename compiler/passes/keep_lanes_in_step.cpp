@@ -6,7 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "compiler/passes/mark_accesses.hpp"
+#include "compiler/passes/marks.hpp"
 #include "compiler/passes/primitives.hpp"
 
 namespace crosswarp::compiler {
@@ -23,9 +23,8 @@ bool is_volatile_shared(const llvm::Instruction& instruction) {
 
 /// For the checker, an access happens at its mark.
 llvm::Instruction* start_of(llvm::Instruction& access) {
-  auto* mark = llvm::dyn_cast<llvm::CallInst>(
-      llvm::getLoadStorePointerOperand(&access)->stripPointerCasts());
-  return mark && mark->getCalledOperand()->getName() == check_function ? mark : &access;
+  llvm::Instruction* mark = mark_of(*llvm::getLoadStorePointerOperand(&access));
+  return mark ? mark : &access;
 }
 
 bool orders_lanes(const llvm::Instruction& instruction) {

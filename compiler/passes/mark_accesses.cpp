@@ -14,6 +14,7 @@
 #include "compiler/passes/accessed_objects.hpp"
 #include "compiler/passes/accessed_parts.hpp"
 #include "compiler/passes/expand_copies.hpp"
+#include "compiler/passes/mark_barrier_paths.hpp"
 #include "compiler/passes/primitives.hpp"
 #include "compiler/passes/spin_loops.hpp"
 
@@ -184,6 +185,36 @@ void list_later_sites(llvm::ArrayRef<llvm::Instruction*> marked, std::vector<Che
   }
 }
 
+/// Whether `pointer` leads to a `row` that is a member of a struct or a chosen element of an array.
+/// `tile[0][i]` is a common way to walk a whole array, and is let be.
+bool is_inner_array(const llvm::Value& pointer, const llvm::ArrayType& row) {
+  const auto* step = llvm::dyn_cast<llvm::GEPOperator>(&pointer);
+  llvm::Type* type =
+      step ? step->getResultElementType() : declared_type(*pointer.stripPointerCasts());
+  if (type == &row) return step && !step->hasAllZeroIndices();
+  // No step leads to a first member.
+  while (llvm::isa_and_present<llvm::StructType>(type) && type->getStructNumElements() != 0)
+    type = type->getStructElementType(0);
+  return type == &row;
+}
+
+/// Announces each index into an inner array on the way to an access, back to where a pointer is
+/// indexed, since that may leave its row.
+void mark_subscripts(llvm::IRBuilderBase& builder, llvm::Value* address) {
+  for (auto* step = llvm::dyn_cast<llvm::GEPOperator>(address); step && step->getNumIndices() == 2;
+       step = llvm::dyn_cast<llvm::GEPOperator>(step->getPointerOperand())) {
+    const auto* start = llvm::dyn_cast<llvm::Constant>(step->getOperand(1));
+    if (!start || !start->isNullValue()) return;
+    const auto* row = llvm::dyn_cast<llvm::ArrayType>(step->getSourceElementType());
+    // An array of one element, or none, at the end of a struct stands for a longer one.
+    if (!row || row->getNumElements() <= 1 || !is_inner_array(*step->getPointerOperand(), *row))
+      continue;
+    call_notice(builder, Notice::subscript,
+                {builder.CreateSExt(step->getOperand(2), builder.getInt64Ty()),
+                 builder.getInt64(row->getNumElements())});
+  }
+}
+
 }  // namespace
 
 void keep_stray_accesses(llvm::Function& kernel) {
@@ -199,9 +230,6 @@ protocol::CheckTable mark_accesses(llvm::Function& kernel) {
   llvm::Module& module = *kernel.getParent();
   llvm::IRBuilder<> builder(kernel.getContext());
   llvm::PointerType* pointer = builder.getPtrTy();
-  llvm::FunctionCallee check = module.getOrInsertFunction(
-      check_function, pointer, pointer, pointer, builder.getInt32Ty(), builder.getInt32Ty());
-  llvm::cast<llvm::Function>(check.getCallee())->setDoesNotThrow();
 
   protocol::CheckTable table;
   std::vector<llvm::Instruction*> marked;
@@ -232,11 +260,12 @@ protocol::CheckTable mark_accesses(llvm::Function& kernel) {
     llvm::Value* address = use ? use->address->get() : llvm::ConstantPointerNull::get(pointer);
     const AccessedObjects::Origin origin = objects.origin_of(*address);
     builder.SetInsertPoint(instruction);
-    llvm::Value* checked =
-        builder.CreateCall(check, {builder.CreateAddrSpaceCast(address, pointer), origin.base,
-                                   origin.number, builder.getInt32(site)});
+    mark_subscripts(builder, address);
+    llvm::Value* checked = call_mark(builder, {builder.CreateAddrSpaceCast(address, pointer),
+                                               origin.base, origin.number, builder.getInt32(site)});
     if (use) *use->address = builder.CreateAddrSpaceCast(checked, address->getType());
   }
+  mark_barrier_paths(kernel, marked);
   return table;
 }
 

@@ -1,8 +1,7 @@
 // Puts a call for the checker before each access, while the accesses are still the source's.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
-
+#include "compiler/passes/marks.hpp"
 #include "core/compiler_protocol.hpp"
 
 namespace llvm {
@@ -10,9 +9,6 @@ class Function;
 }
 
 namespace crosswarp::compiler {
-
-/// `ptr (ptr address, ptr base, i32 object, i32 site)`, as protocol::CheckedLaunch::check.
-inline constexpr llvm::StringLiteral check_function = "__cw_check";
 
 /// Keeps SROA from dropping the accesses that are plainly outside a private array.
 void keep_stray_accesses(llvm::Function& kernel);

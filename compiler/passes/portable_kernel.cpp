@@ -7,10 +7,12 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/accessed_parts.hpp"
 #include "compiler/passes/annotations.hpp"
 #include "compiler/passes/expand_constants.hpp"
 #include "compiler/passes/expand_copies.hpp"
 #include "compiler/passes/expose_variables.hpp"
+#include "compiler/passes/follow_shuffles.hpp"
 #include "compiler/passes/fuse_products.hpp"
 #include "compiler/passes/globals.hpp"
 #include "compiler/passes/infer_address_spaces.hpp"
@@ -21,6 +23,7 @@
 #include "compiler/passes/lower_builtins.hpp"
 #include "compiler/passes/lower_messages.hpp"
 #include "compiler/passes/mark_accesses.hpp"
+#include "compiler/passes/mark_functions.hpp"
 #include "compiler/passes/normalise_control_flow.hpp"
 #include "compiler/passes/opencl_builtins.hpp"
 #include "compiler/passes/pack_halves.hpp"
@@ -49,6 +52,10 @@ void flatten(llvm::Function& kernel, const protocol::BuildRequest& request) {
   if (is_opencl_c(module)) replace_opencl_builtins(module);
   isolate_kernel(kernel);
   if (request.debug && request.target.kind == protocol::TargetKind::cpu) expose_variables(module);
+  if (request.target.checks) {
+    mark_functions(module);
+    narrow_indexed_vectors(module);
+  }
   if (is_opencl_c(module)) link_opencl_builtins(module);
   if (!inline_calls(kernel)) run_passes(module, "function(mem2reg)");
   expand_short_copies(kernel);
@@ -101,6 +108,7 @@ PortableKernel make_portable_kernel(llvm::Module& module, const protocol::BuildR
   if (request.target.checks) checks = mark_accesses(*source);
   optimise(*source, request);
   refuse_unsupported(*source, request.target);
+  if (request.target.checks) follow_shuffles(*source);
 
   const bool uses_variables = has_variables(module);
   const bool uses_messages = sends_messages(*source);

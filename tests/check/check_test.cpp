@@ -2,8 +2,11 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <crosswarp/crosswarp.hpp>
+#include <cstdio>
+#include <memory>
 #include <numeric>
 #include <sstream>
 
@@ -67,6 +70,22 @@ struct Bench {
     return Program::from_source(device, "__global__ void k(int* a, int* b) {\n" + body + "\n}",
                                 {.name = "k.cu"})
         .kernel("k");
+  }
+
+  /// What a launch with no findings writes to standard error.
+  std::string warnings_of(const Kernel& kernel) const {
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> log(std::tmpfile(), std::fclose);
+    REQUIRE(log);
+    const int kept = dup(STDERR_FILENO);
+    dup2(fileno(log.get()), STDERR_FILENO);
+    queue.launch(kernel, {1, 64}, Buffer<int>(device, 64), Buffer<int>(device, 64));
+    const Lines findings = findings_of(queue);
+    dup2(kept, STDERR_FILENO);
+    close(kept);
+    CHECK(findings.empty());
+    std::string text(1024, '\0');
+    text.resize(std::max<ssize_t>(pread(fileno(log.get()), text.data(), text.size(), 0), 0));
+    return text;
   }
 
   Device device = Device::select("check");
@@ -140,6 +159,29 @@ TEST_CASE_FIXTURE(Bench, "launches are ordered, and stores of equal values are o
   queue.launch(raise, {2, 64}, flag, nullptr);
   queue.launch(compile("if (blockIdx.x == 1) *a += 1;"), {2, 1}, flag, nullptr);
   CHECK(queue.download(flag) == std::vector{2});
+}
+
+TEST_CASE_FIXTURE(Bench, "a barrier that threads skip on their way to the end is a warning") {
+  CHECK(warnings_of(compile("if (threadIdx.x < 16) __syncthreads();")) ==
+        "crosswarp: k.cu:2: warning: divergent barrier: thread 0 of block 0 waits here, but thread "
+        "16 of block 0 went round it to the kernel's end\n");
+  CHECK(warnings_of(compile("if (threadIdx.x >= 16) return; if (a) __syncthreads();")).empty());
+  CHECK(warnings_of(compile("if (threadIdx.x < 16) __syncthreads(); else return;")).empty());
+}
+
+TEST_CASE_FIXTURE(Bench, "a barrier whose flags leave out the memory that is shared is a warning") {
+  const auto warnings_with = [&](std::string_view between) {
+    const std::string source = fmt::format(
+        "__kernel void k(__global int* a, __global int* b) {{ const int t = get_local_id(0);"
+        "a[t] = t; {}; b[t] = a[63 - t]; }}",
+        between);
+    return warnings_of(Program::from_source(device, source, {.name = "k.cl"}).kernel("k"));
+  };
+  CHECK(warnings_with("barrier(CLK_LOCAL_MEM_FENCE)")
+            .starts_with("crosswarp: k.cl:1: warning: no barrier's flags order the accesses in "
+                         "global memory"));
+  CHECK(warnings_with("barrier(CLK_GLOBAL_MEM_FENCE); barrier(CLK_LOCAL_MEM_FENCE)").empty());
+  CHECK(warnings_with("mem_fence(CLK_GLOBAL_MEM_FENCE); barrier(CLK_LOCAL_MEM_FENCE)").empty());
 }
 
 TEST_CASE_FIXTURE(Bench, "a pointer inside data is held to its buffer") {

@@ -59,7 +59,26 @@ KERNEL(some_go_round_a_barrier) {
   out[I] = n;
 }
 
+KERNEL(some_skip_a_barrier_and_finish) {
+  if (T < 16 && n > 0) {
+    // Finds: divergent barrier: thread 0 of block 0 waits here, but thread 16 of block 0 went round it
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[I] = n;
+  }
+}
+
+KERNEL(chosen_component_from_two) {
+  // Finds: race in global memory
+  ((__global int4*)out)[I / 8][T % 4] = I;
+}
+
 // What follows is right, and must not be reported.
+
+KERNEL(chosen_components_are_apart) {
+  __local int4 rows[32];
+  rows[T / 2][T % 2] = n;
+  out[I] = rows[T / 2][T % 2];
+}
 
 KERNEL(group_copies) {
   event_t copied = async_work_group_copy(scratch, in, 32, 0);

@@ -3,6 +3,8 @@
 // may say nothing of any other. Each runs as 2 blocks of 64 threads with 256 bytes of dynamic shared
 // memory. `in` holds 0 to 127, `out` has room for as many and is unwritten, and `cells` has 4 zeros.
 
+#include <cuda/atomic>
+
 #define KERNEL(name) __global__ void name(int* out, const int* in, int* cells, int n)
 #define T (int(threadIdx.x))
 #define I (int(blockIdx.x * blockDim.x + threadIdx.x))
@@ -306,6 +308,11 @@ KERNEL(waits_for_a_later_block) {
   __syncthreads();
 }
 
+KERNEL(barriers_for_ever) {
+  // Finds: endless wait
+  while (cells[0] == 0) __syncthreads();
+}
+
 KERNEL(lock_never_released) {
   // Finds: endless wait: thread 1 of block 0
   while (T < 2 && atomicCAS(cells, 0, 1) != 0) continue;
@@ -370,7 +377,144 @@ KERNEL(mask_names_lanes_at_a_barrier) {
   __syncthreads();
 }
 
+KERNEL(sum_over_a_ragged_warp) {
+  if (I >= 116) return;
+  int sum = in[I];
+  // Finds: wrong warp mask: lane 15 reads lane 31, which takes no part in the shuffle, and thread 32 of block 1 depends on that value at planted.cu
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(~0u, sum, step);
+  if (T % 32 == 0) atomicAdd(cells, sum);
+}
+
+KERNEL(source_outside_the_mask) {
+  if (T >= 16) return;
+  // Finds: wrong warp mask: lane 0 reads lane 20
+  const double far = __shfl_sync(0xFFFFu, 0.5 * T, 20);
+  out[I] = far * n;
+}
+
+KERNEL(absent_lane_decides_a_store) {
+  if (T >= 20) return;
+  // Finds: wrong warp mask: lane 19 reads lane 20
+  if (__shfl_down_sync(0xFFFFFu, in[I], 1) != in[I]) out[I] = 1;
+}
+
+KERNEL(absent_lane_gives_an_index) {
+  if (T >= 20) return;
+  // Finds: wrong warp mask: lane 4 reads lane 20
+  out[I] = in[__shfl_xor_sync(0xFFFFFu, T, 16)];
+}
+
+KERNEL(barrier_in_different_rounds) {
+  for (int round = 0; round < n; ++round) {
+    // Finds: divergent barrier: thread 0 of block 0 waits here, but thread 32 of block 0 does so in another round
+    if (round % 2 == T / 32) __syncthreads();
+  }
+}
+
+KERNEL(block_atomic_between_blocks) {
+  // Finds: race in global memory, between blocks: thread 0 of block 1 updates cells[0]
+  atomicAdd_block(cells, 1);
+}
+
+KERNEL(block_atomic_ref_between_blocks) {
+  // Finds: race in global memory, between blocks
+  cuda::atomic_ref<int, cuda::thread_scope_block>(cells[0]).fetch_add(1, cuda::memory_order_relaxed);
+}
+
+KERNEL(column_past_the_row) {
+  __shared__ int tile[9][8];
+  // Finds: out of bounds: thread 7 of block 0 writes tile[1][0] by the index 8 into an inner array of 8 elements
+  tile[T / 8][T % 8 + 1] = n;
+}
+
+KERNEL(index_past_a_member) {
+  __shared__ struct { int bins[4], total; } counts[64];
+  // Finds: out of bounds: thread 4 of block 0 writes counts[4] by the index 4
+  counts[T].bins[T % 5] = n;
+}
+
+KERNEL(middle_index_before_the_start) {
+  int own[3][2][2] = {};
+  // Finds: out of bounds: thread 0 of block 0 reads own[0][1][0] by the index -1
+  out[I] = own[T % 2 + 1][T % 3 - 1][T % 2];
+}
+
+KERNEL(plain_store_before_a_volatile_read) {
+  __shared__ int values[64];
+  // Finds: race in shared memory, inside a warp
+  values[T] = in[I];
+  // Finds: uninitialised read
+  out[I] = static_cast<volatile int*>(values)[T ^ 1];
+}
+
+struct WritesAtExit {
+  int* place;
+  __device__ ~WritesAtExit() { *place = 1; }
+};
+KERNEL(destructor_hides_no_detour) {
+  const WritesAtExit last{out + I};
+  if (T >= 60) return;
+  // Finds: divergent barrier
+  if (T < 40) __syncthreads();
+  out[I] = n;
+}
+
 // What follows is right, and must not be reported.
+
+KERNEL(destructor_after_a_return) {
+  const WritesAtExit last{out + I};
+  if (T >= 40) return;
+  __syncthreads();
+}
+
+KERNEL(absent_lanes_reach_no_result) {
+  if (T >= 16) return;
+  double sum = in[I];
+  int best = in[I] % 7;
+  for (int step = 8; step > 0; step /= 2) {
+    sum += __shfl_down_sync(0xFFFFu, sum, step);
+    if (const int other = __shfl_down_sync(0xFFFFu, best, step); other > best) best = other;
+  }
+  out[I] = __shfl_sync(0xFFFFu, sum, 0);
+  if (T == 0) out[I] += best;
+}
+
+KERNEL(absent_lanes_are_left_out) {
+  if (T >= 20) return;
+  int sum = in[I];
+  float weighed = sum;
+  int best = sum % 7;
+  for (int step = 16; step > 0; step /= 2) {
+    const int next = __shfl_down_sync(0xFFFFFu, sum, step);
+    if (T + step < 20) sum += next;
+    weighed += __shfl_down_sync(0xFFFFFu, weighed, step) * (T + step < 20);
+    const int other = __shfl_down_sync(0xFFFFFu, best, step);
+    if (other >= best && T + step < 20) best = other;
+  }
+  out[I] = sum + weighed + best;
+}
+
+KERNEL(uneven_loops_between_barriers) {
+  for (int round = 0; round < 3; ++round) {
+    for (int i = 0; i < 2 + T % 4; ++i) {
+      if (i < 2 && round != 1) __syncthreads();
+    }
+  }
+}
+
+KERNEL(block_atomics_then_one_for_all) {
+  atomicAdd_block(&cells[blockIdx.x], 1);
+  __syncthreads();
+  if (T == 0) atomicAdd(&cells[2], cells[blockIdx.x]);
+}
+
+KERNEL(nested_array_as_a_flat_one) {
+  __shared__ int tile[8][8];
+  tile[0][T] = n;
+  __syncthreads();
+  const int* const row_end = &tile[T / 8][8];
+  out[I] = (&tile[0][0])[63 - T] + row_end[-1];
+}
 
 KERNEL(last_warp_with_volatile) {
   __shared__ int sums[64];
