@@ -166,6 +166,7 @@ TEST_CASE_FIXTURE(Faked,
   drivers.on_call = [&](std::string_view call) { return copies += call == "cuMemcpyAsync", 0; };
   launch();
   CHECK(copies == 1);
+  drivers.on_call = nullptr;
 }
 
 #endif

@@ -21,8 +21,8 @@ TEST_CASE("help and the version go to standard output") {
 
 TEST_CASE("a command line that is wrong in itself gives status 2") {
   const Workspace folder;
-  folder.fail("", 2, {"devices, run, compile, bench"});
-  folder.fail("launch", 2, {"devices, run, compile, bench", "'launch'"});
+  folder.fail("", 2, {"devices, run, compile, bundle"});
+  folder.fail("launch", 2, {"devices, run, compile, bundle", "'launch'"});
   folder.fail("devices --loud", 2, {"--loud"});
   folder.fail("run arguments.cu saxpy --block 4", 2, {"--grid", "crosswarp run --help"});
   for (const char* grid : {"1,2,3,4", "2x2", "1,", "-1", "4294967296", "1.5"}) {
