@@ -60,19 +60,25 @@ install_missing() {
     fail "could not install the packages. Ubuntu has LLVM 19 in noble-updates/universe."
 }
 
-# build_preset PRESET [TARGET]
-# Installs what the build needs, and builds a preset into build/PRESET.
-build_preset() {
-  install_missing "${build_packages[@]}"
+is_sanitized() { [[ $1 =~ ^(asan|tsan|fuzz) ]]; }
+
+# compile_preset PRESET [TARGET]
+compile_preset() {
   local options=()
-  if [[ $1 =~ ^(asan|tsan|fuzz) ]]; then
-    install_missing "${sanitizer_packages[@]}"
-    # No sanitizer covers the compiler, so these presets take the release one.
-    build_preset release crosswarp-cc
-    options=("-DCROSSWARP_PREBUILT_CC=$PWD/build/release/bin/crosswarp-cc")
-  fi
+  # No sanitizer covers the compiler, so these presets take the release one.
+  ! is_sanitized "$1" || options=("-DCROSSWARP_PREBUILT_CC=$PWD/build/release/bin/crosswarp-cc")
   step "Building ${2:+$2 in }the $1 preset"
   cmake --preset "$1" "${options[@]}"
   cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
     ${2:+--target "$2"}
+}
+
+# Installs and builds what a preset needs, and then the preset, into build/PRESET.
+build_preset() {
+  install_missing "${build_packages[@]}"
+  if is_sanitized "$1"; then
+    install_missing "${sanitizer_packages[@]}"
+    compile_preset release crosswarp-cc
+  fi
+  compile_preset "$1"
 }

@@ -1,3 +1,4 @@
+// The list of targets, and what they share.
 #include "tests/fuzz/target.hpp"
 
 #include <fmt/core.h>

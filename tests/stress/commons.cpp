@@ -1,3 +1,4 @@
+// Making the shared handles, and checking them against their models.
 #include "tests/stress/commons.hpp"
 
 #include <fmt/core.h>

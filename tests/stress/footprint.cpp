@@ -1,3 +1,4 @@
+// Asking the devices, the allocator and the kernel how much memory is in use.
 #include "tests/stress/footprint.hpp"
 
 #include <malloc.h>
