@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Regex.h>
 
 #include "compiler/compile.hpp"
 #include "compiler/passes/portable_kernel.hpp"
@@ -43,6 +44,9 @@ struct Vectorised {
 
   std::size_t count(std::string_view part) const { return count_of(text, part); }
   std::size_t scattered() const { return count(".gather.") + count(".scatter."); }
+  bool selects_floats() const {
+    return llvm::Regex("select <32 x i1> [^ ]+ <32 x float>").match(text);
+  }
 
   compiler::cpu::Executor executor;
   bool sweeps_rows;
@@ -176,6 +180,55 @@ TEST_CASE("gathers take 32-bit indices, and computed ones may become permutes") 
   const Vectorised loaded("out[x] = ((char*)in)[((unsigned*)out)[x]];");
   CHECK(loaded.count("gather.dpi.512") == 2);
   CHECK(loaded.count("vpermi2var") == 0);
+}
+
+TEST_CASE("a table of bytes is permuted if no index can be outside 0 to 255") {
+  const auto permutes = [](const std::string& index) {
+    return Vectorised("out[x] = ((char*)in)[" + index + "];").count("vpermi2var.hi") != 0;
+  };
+  CHECK(permutes("((unsigned char*)out)[x]"));
+  CHECK(permutes("((unsigned*)out)[x] >> 24"));
+  CHECK(!permutes("((unsigned*)out)[x] >> 23"));
+  CHECK(!permutes("((signed char*)out)[x]"));
+}
+
+TEST_CASE("the element at the best index so far is kept, if it is the one that was read") {
+  const auto keeps_element = [](const std::string& round) {
+    const Vectorised code("int b = 0; for (int i = 1; i < n; ++i) {" + round + "} out[x] = b;");
+    return code.selects_floats();
+  };
+  CHECK(keeps_element("if (in[x * n + i] > in[x * n + b]) b = i;"));
+  CHECK(keeps_element("float* row = in + x * n; b = row[b] < row[i] ? b : i;"));
+  CHECK(!keeps_element("if (in[x * n + i] > in[x * n + b]) b = i - 1;"));
+  CHECK(!keeps_element("if (in[x * n + i] > out[x * n + b]) b = i;"));
+  CHECK(!keeps_element("if (in[x * n + i] > in[x * n + b]) b = i; out[32 * i + x] = 0;"));
+}
+
+TEST_CASE("threads that each keep a stack run one after another") {
+  const Vectorised code(R"(
+      int stack[32], size = 1, visits = 0;
+      for (stack[0] = x; size != 0; ++visits) {
+        const int node = stack[--size];
+        if (in[node] > 0) { stack[size++] = 2 * node; stack[size++] = 2 * node + 1; }
+      }
+      out[x] = visits;)");
+  CHECK(code.scattered() == 0);
+}
+
+TEST_CASE("a loop that writes a row stays a warp's if it also walks down a column") {
+  const auto is_vector = [](const std::string& factor) {
+    return Vectorised("float s = 0; for (int i = 0; i < n; ++i) out[x * n + i] = s = s * " +
+                      factor + " + 1;")
+               .count("phi <32 x float>") != 0;
+  };
+  CHECK(is_vector("in[1024 * i + x]"));
+  CHECK(!is_vector("in[x * n + i]"));
+}
+
+TEST_CASE("a loop over a pixel's bytes has vector forms for two to four channels") {
+  const Vectorised code("for (int c = 0; c < n; ++c) ((char*)out)[x * n + c] = c;");
+  for (const int channels : {2, 3, 4})
+    CHECK(code.count("masked.store.v" + std::to_string(31 * channels + 1) + "i8") == 1);
 }
 
 TEST_CASE("a long row is left to the loop vectoriser, unless its rounds must keep their order") {

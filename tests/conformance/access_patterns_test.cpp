@@ -176,6 +176,63 @@ DEVICE_TEST("threads walk short and long rows, into a copy that may overlap them
   }
 }
 
+DEVICE_TEST("bytes are looked up in a table wherever it lies in its page") {
+  constexpr int n = 300;
+  const auto bytes = random_values<unsigned char>(4096 + 256, 0, 255);
+  const auto keys = tabulate<unsigned char>(n, [](int i) { return 37 * i % 256; });
+  const auto on_device = rig.upload(bytes);
+  // One of these crosses the end of a page, whatever the buffer's address.
+  for (int start = 0; start <= 4096; start += 195) {
+    CAPTURE(start);
+    const unsigned char* table = &bytes[start];
+    const auto out = rig.output<int>(n);
+    rig.launch(rig.kernel("far_lanes.cu", "look_up_bytes"), {5, 64}, on_device.slice(start, 256),
+               rig.upload(keys), n, out);
+    rig.expect(out, tabulate<int>(n, [&](int i) {
+                 return table[keys[i]] | table[keys[i] ^ 128] << 8 |
+                        table[(keys[i] * 7 + i) & 63] << 16;
+               }));
+  }
+}
+
+DEVICE_TEST("threads search rows by the best index so far, and trees with a stack") {
+  constexpr int threads = 77;
+  for (const int width : {1, 2, 9, 43}) {
+    CAPTURE(width);
+    auto rows = random_values<int>(threads * width + 32, 0, 19);
+    const auto got_rows = rig.upload(rows);
+    std::vector<int> results(std::size_t{row_searches} * threads);
+    for (std::size_t thread = 0; thread < threads; ++thread)
+      search_row(&rows[thread * width], width, &results[thread * row_searches]);
+    const auto got_results = rig.output<int>(results.size());
+    const auto digests = rig.output<int>(threads);
+    rig.launch(rig.kernel("far_lanes.cu", "search_rows"), {2, 64}, got_rows, threads, width,
+               got_results, digests);
+    rig.expect(got_results, results);
+    rig.expect(digests, tabulate<int>(threads, [&](int thread) {
+                 return visit_tree(&rows[rows.size() - 32], thread);
+               }));
+  }
+}
+
+DEVICE_TEST("pixels are copied whatever their number of channels") {
+  constexpr int width = 37;
+  for (const int channels : {1, 2, 3, 4, 5, 17}) {
+    CAPTURE(channels);
+    const auto in = random_values<unsigned char>(8UL * width * channels, 0, 255);
+    const auto out = rig.output<unsigned char>(in.size());
+    const auto sums = rig.output<short>(in.size());
+    rig.launch(rig.kernel("far_lanes.cu", "mirror_pixels"), {{3, 2}, {16, 4}}, width, channels,
+               rig.upload(in), out, sums);
+    rig.expect(out, tabulate<unsigned char>(in.size(), [&](int i) {
+                 return in[i + (width - 1 - 2 * (i / channels % width)) * channels];
+               }));
+    rig.expect(sums, tabulate<short>(in.size(), [&](int i) {
+                 return i % channels == 0 ? poison<short>() : in[i] + channels;
+               }));
+  }
+}
+
 DEVICE_TEST("an unsigned counter wraps around in the middle of a row") {
   constexpr unsigned width = 21;
   constexpr unsigned shift = -100U;

@@ -3,10 +3,12 @@ target_sources(crosswarp_compiler PRIVATE
   arrange_threads.cpp
   block_emitter.cpp
   call_checker.cpp
+  carry_choices.cpp
   carry_masks.cpp
   copy_loop.cpp
   define_arithmetic.cpp
   disjoint_buffers.cpp
+  guess_strides.cpp
   interleave.cpp
   lane_loop.cpp
   lane_shape.cpp

@@ -85,8 +85,10 @@ void interleave_accesses(const StepFunction& step, const Accesses& accesses, Val
                              builder.CreateAdd(builder.CreateAdd(row, inside), column)));
     // Neighbouring elements are no longer neighbours, so a wider alignment would be a lie.
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(access)) load->setAlignment(llvm::Align(size));
-    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(access))
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(access)) {
       store->setAlignment(llvm::Align(size));
+      store->setMetadata(private_store_mark, llvm::MDNode::get(store->getContext(), {}));
+    }
   }
 }
 

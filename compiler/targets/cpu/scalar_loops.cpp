@@ -7,6 +7,7 @@
 
 #include "compiler/targets/cpu/lane_loop.hpp"
 #include "compiler/targets/cpu/linear_address.hpp"
+#include "compiler/targets/cpu/private_arrays.hpp"
 
 namespace crosswarp::compiler::cpu {
 namespace {
@@ -22,6 +23,7 @@ constexpr unsigned arithmetic_per_division = 10;
 /// More lanes than this gain by the vector, if only since their cache misses overlap.
 constexpr unsigned most_stragglers = 8;
 constexpr std::int64_t longest_list_step = 64;
+constexpr std::int64_t widest_element = 8;
 
 llvm::StringRef name_of(LoopForm form) {
   return form == LoopForm::as_warp ? "crosswarp.as_warp" : "crosswarp.lane_by_lane";
@@ -39,6 +41,15 @@ bool needs_the_warp(const Instruction& instruction) {
   const Value* address = address_accessed(instruction);
   return address && instruction.isAtomic() &&
          address->getType()->getPointerAddressSpace() == shared_space;
+}
+
+/// Whether a warp's lanes are side by side, where one lane alone takes a new cache line each round.
+bool is_in_column(const Value& address, const llvm::Loop& loop, const ShapeAnalysis& shapes) {
+  const LaneShape shape = shapes.shape_of(address);
+  if (shape.is_varying() || shape.distance(1) <= 0 || shape.distance(1) > widest_element)
+    return false;
+  const auto step = LinearAddress(address, loop.getHeader()->getDataLayout()).step_in(loop);
+  return step && (*step < -longest_list_step || *step > longest_list_step);
 }
 
 llvm::SmallVector<BasicBlock*> exits_of(const llvm::Loop& loop) {
@@ -120,12 +131,16 @@ unsigned most_scalar_lanes(const llvm::Loop& loop, const ShapeAnalysis& shapes) 
   unsigned arithmetic = 0;
   bool walks_list = false;
   bool scatters = false;
+  bool keeps_stack = false;
+  bool walks_column = false;
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& instruction : *block) {
       if (needs_the_warp(instruction)) return 0;
       const Value* address = address_accessed(instruction);
+      walks_column |= address && is_in_column(*address, loop, shapes);
       if (address && shapes.shape_of(*address).is_varying()) {
         ++slow_steps;
+        keeps_stack |= instruction.hasMetadata(private_store_mark);
         const auto step = LinearAddress(*address, block->getDataLayout()).step_in(loop);
         const bool walks =
             step && *step != 0 && *step >= -longest_list_step && *step <= longest_list_step;
@@ -144,11 +159,10 @@ unsigned most_scalar_lanes(const llvm::Loop& loop, const ShapeAnalysis& shapes) 
   const unsigned even = slow_steps * arithmetic_per_slow_step;
   if (prefers(loop, LoopForm::lane_by_lane) && can_hand_over(loop, shapes)) return warp_size;
   if (slow_steps == 0 || arithmetic > 3 * even || !can_hand_over(loop, shapes)) return 0;
-  // While all lanes stay, rows that are only read are faster as vectors.
-  if (walks_list && (is_divergent || scatters) && arithmetic <= even &&
-      !prefers(loop, LoopForm::as_warp)) {
-    return warp_size;
-  }
+  // While all lanes stay, rows that are only read are faster as vectors, and so are columns.
+  const bool suits_scalars =
+      is_divergent ? walks_list || keeps_stack : walks_list && scatters && !walks_column;
+  if (suits_scalars && arithmetic <= even && !prefers(loop, LoopForm::as_warp)) return warp_size;
   return is_divergent ? most_stragglers : 0;
 }
 

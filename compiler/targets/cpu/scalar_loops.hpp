@@ -12,8 +12,8 @@ void prefer(llvm::BasicBlock& latch, LoopForm form);
 bool prefers(const llvm::Loop& loop, LoopForm form);
 
 /// With how many live lanes, at most, a loop is faster as scalar code. That is all of
-/// them where each walks a list of its own, such as a row of a sparse matrix, and a few where a
-/// round costs the vector much more than one lane.
+/// them where each walks a list of its own, such as a row of a sparse matrix, or keeps a stack,
+/// and a few where a round costs the vector much more than one lane.
 unsigned most_scalar_lanes(const llvm::Loop& loop, const ShapeAnalysis& shapes);
 
 /// The lanes that have left a loop for `block`, with a vector for each of its phis.

@@ -4,7 +4,9 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/passes/cut_at_barriers.hpp"
+#include "compiler/targets/cpu/carry_choices.hpp"
 #include "compiler/targets/cpu/executors.hpp"
+#include "compiler/targets/cpu/guess_strides.hpp"
 #include "compiler/targets/cpu/pace_loops.hpp"
 #include "compiler/targets/cpu/prefetch_tiles.hpp"
 #include "compiler/targets/cpu/promote_sums.hpp"
@@ -53,7 +55,10 @@ std::optional<Executor> cut_and_vectorise(const StepFunction& step, unsigned vec
 
 Executor execute_as_vectors(const StepFunction& step, unsigned vector_bits) {
   promote_sums(step);
+  carry_choices(*step.function);
   const bool has_long_walks = split_walks(*step.function);
+  // Only AVX-512 stores some bytes of a vector.
+  if (has_long_walks && vector_bits >= 512) guess_strides(*step.function);
   unroll_walks(*step.function);
   widen_indices(*step.function);
   if (step.has_rows && !step.sweeps_rows) prefetch_tiles(step);

@@ -4,8 +4,10 @@
 // basic block, and otherwise uses twice as many, on whole pointers. So they are named here.
 #include "compiler/targets/cpu/word_gather.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/Support/KnownBits.h>
 
 #include "compiler/targets/cpu/interleave.hpp"
 
@@ -18,6 +20,8 @@ constexpr unsigned word_bytes = 4;
 constexpr unsigned register_words = 16;
 /// Loading and permuting this many words takes under half the time of a gather.
 constexpr unsigned window_words = 64;
+constexpr unsigned short_table_bytes = 256;
+constexpr unsigned page_bytes = 4096;
 
 /// Lane l has the address `base + scale * indices[l]`, with a signed index.
 struct Table {
@@ -139,6 +143,53 @@ Value* round_to_words(WarpBuilder& builder, Table& table) {
   return builder.CreateShl(builder.CreateAnd(bytes, word_bytes - 1), 3);
 }
 
+/// Whether each index is from 0 to 255, whatever the data.
+bool has_short_indices(const WarpBuilder& builder, const IndexedAddress& address) {
+  const llvm::KnownBits known =
+      llvm::computeKnownBits(address.indices(), builder.GetInsertBlock()->getDataLayout());
+  return known.getMaxValue().ult(short_table_bytes) &&
+         (!address.is_signed() || known.isNonNegative());
+}
+
+/// Permutes bytes out of the whole table. x86-64-v4 has that only for pairs of them.
+Value* look_up(WarpBuilder& builder, Value* table, Value* indices) {
+  constexpr unsigned table_pairs = short_table_bytes / 2;
+  // The table may be shorter, and only a volatile load may pass the end of an object.
+  Value* pairs = builder.CreateAlignedLoad(
+      llvm::FixedVectorType::get(builder.getInt16Ty(), table_pairs), table, llvm::Align(1), true);
+  indices = builder.CreateZExtOrTrunc(indices, warp_type(builder.getInt16Ty()));
+  Value* places = builder.CreateLShr(indices, 1);
+  const auto pick = [&](unsigned first) {
+    return builder.CreateIntrinsic(llvm::Intrinsic::x86_avx512_vpermi2var_hi_512, {},
+                                   {some_lanes(builder, pairs, first, warp_size), places,
+                                    some_lanes(builder, pairs, first + warp_size, warp_size)});
+  };
+  Value* low = pick(0);
+  Value* high = pick(table_pairs / 2);
+  Value* pair = builder.CreateSelect(
+      builder.CreateIsNull(builder.CreateAnd(places, table_pairs / 2)), low, high);
+  return builder.CreateTrunc(
+      builder.CreateLShr(pair, builder.CreateShl(builder.CreateAnd(indices, 1), 3)),
+      warp_type(builder.getInt8Ty()));
+}
+
+/// Gives integers as wide as the elements.
+Value* gather_elements(WarpBuilder& builder, const WarpAccess& access,
+                       const IndexedAddress& address) {
+  const auto bytes = static_cast<unsigned>(access.element_bytes());
+  Table table = table_of(builder, address);
+  Value* shifts = bytes < word_bytes ? round_to_words(builder, table) : nullptr;
+  const bool may_be_near = builder.tries_windows && builder.is_full(access.mask) &&
+                           address.may_be_regular() && bytes <= word_bytes &&
+                           table.scale == word_bytes;
+  Value* words = may_be_near
+                     ? gather_nearby(builder, table)
+                     : gather_from(builder, table, std::max(bytes, word_bytes), access.mask);
+  if (!shifts) return words;
+  return builder.CreateTrunc(builder.CreateLShr(words, shifts),
+                             warp_type(builder.getIntNTy(8 * bytes)));
+}
+
 }  // namespace
 
 bool has_word_indices(const WarpBuilder& builder, const WarpAccess& access,
@@ -155,20 +206,17 @@ bool has_word_indices(const WarpBuilder& builder, const WarpAccess& access,
 }
 
 Value* gather_words(WarpBuilder& builder, const WarpAccess& access, const IndexedAddress& address) {
-  const auto bytes = static_cast<unsigned>(access.element_bytes());
-  Table table = table_of(builder, address);
-  Value* shifts = bytes < word_bytes ? round_to_words(builder, table) : nullptr;
-  const bool may_be_near = builder.tries_windows && builder.is_full(access.mask) &&
-                           address.may_be_regular() && bytes <= word_bytes &&
-                           table.scale == word_bytes;
-  Value* words = may_be_near
-                     ? gather_nearby(builder, table)
-                     : gather_from(builder, table, std::max(bytes, word_bytes), access.mask);
-  if (shifts) {
-    words = builder.CreateTrunc(builder.CreateLShr(words, shifts),
-                                warp_type(builder.getIntNTy(8 * bytes)));
-  }
-  return builder.CreateBitCast(words, warp_type(access.element));
+  const auto gathered = [&] { return Values{gather_elements(builder, access, address)}; };
+  if (access.element_bytes() != 1 || !builder.tries_windows || !has_short_indices(builder, address))
+    return builder.CreateBitCast(gathered()[0], warp_type(access.element));
+  // A live lane reads from the table, so all of it is mapped if it lies in one page.
+  Value* table =
+      builder.CreateAddrSpaceCast(address.at(builder, builder.getInt32(0)), builder.getPtrTy());
+  Value* in_page =
+      builder.CreateAnd(builder.CreatePtrToInt(table, builder.getInt64Ty()), page_bytes - 1);
+  return builder.branch(
+      builder.CreateICmpULE(in_page, builder.getInt64(page_bytes - short_table_bytes)),
+      [&] { return Values{look_up(builder, table, address.indices())}; }, gathered, true)[0];
 }
 
 void scatter_words(WarpBuilder& builder, const WarpAccess& access, const IndexedAddress& address,

@@ -72,3 +72,31 @@ __global__ void digest_wrapping(const int* rows, unsigned width, unsigned shift,
   }
   digests[threadIdx.x] = digest;
 }
+
+// Block: look_up_bytes 64
+__global__ void look_up_bytes(const unsigned char* table, const unsigned char* keys, int n,
+                              int* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  const unsigned char* middle = table + 128;
+  out[i] = table[keys[i]] | middle[static_cast<signed char>(keys[i])] << 8 |
+           table[(keys[i] * 7 + i) & 63] << 16;
+}
+
+// Block: search_rows 64
+__global__ void search_rows(int* rows, int threads, int width, int* results, int* digests) {
+  const int thread = blockIdx.x * blockDim.x + threadIdx.x;
+  if (thread >= threads) return;
+  search_row(rows + thread * width, width, results + thread * row_searches);
+  digests[thread] = visit_tree(rows + threads * width, thread);
+}
+
+// Block: mirror_pixels 16,4
+__global__ void mirror_pixels(int width, int channels, const unsigned char* in, unsigned char* out,
+                              short* sums) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x >= width) return;
+  const int here = (y * width + x) * channels, there = (y * width + width - 1 - x) * channels;
+  for (int c = 0; c < channels; ++c) out[here + c] = in[there + c];
+  for (int c = 1; c < channels; ++c) sums[there + c] = in[there + c] + channels;
+}

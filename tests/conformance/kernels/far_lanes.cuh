@@ -38,3 +38,40 @@ FAR_FUNCTION void walk_long_row(const int* rows, int* copies, int thread, int wi
   results[3 * thread + 1] = most;
   results[3 * thread + 2] = digest;
 }
+
+constexpr int row_searches = 5;
+
+/// Each search reads the row again at the best index so far. The last one also changes the row.
+FAR_FUNCTION void search_row(int* row, int width, int* results) {
+  int first_most = 0, last_least = width - 1, behind = 0, changed = 0, seen = 0;
+  for (int i = 1; i < width; ++i) {
+    seen += row[first_most];
+    if (row[i] > row[first_most]) first_most = i;
+  }
+  for (int i = 0; i < width; ++i) last_least = row[last_least] < row[i] ? last_least : i;
+  for (int i = 1; i < width; ++i) behind = row[i] > row[behind] ? i - 1 : behind;
+  for (int i = 1; i < width; ++i) {
+    if (row[i] > row[changed]) changed = i;
+    row[i] -= 3;
+  }
+  results[0] = first_most;
+  results[1] = last_least;
+  results[2] = behind;
+  results[3] = changed;
+  results[4] = seen;
+}
+
+/// Visits some of the nodes below 64 of a binary tree, and gives a digest of their order.
+FAR_FUNCTION int visit_tree(const int* nodes, int thread) {
+  int stack[16], size = 0, digest = 0;
+  stack[size++] = 1 + thread % 5;
+  while (size != 0) {
+    const int node = stack[--size];
+    digest = (3 * digest + node) & 0xffff;
+    if (node < 32 && ((nodes[node] + thread) & 3) != 0) {
+      stack[size++] = 2 * node;
+      stack[size++] = 2 * node + 1;
+    }
+  }
+  return digest;
+}
