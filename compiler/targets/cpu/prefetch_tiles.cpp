@@ -15,7 +15,7 @@ using llvm::Value;
 
 constexpr unsigned blocks_ahead = 2;
 constexpr std::size_t most_prefetches = 16;
-constexpr unsigned deepest_address = 16;
+constexpr unsigned deepest_prefetched_address = 16;
 constexpr std::int64_t longest_lane_step = 16;
 constexpr unsigned into_second_level = 2;
 
@@ -51,7 +51,7 @@ class LaterBlock {
         original->hasMetadata(llvm::LLVMContext::MD_invariant_load)
             ? llvm::isa<llvm::Argument>(llvm::getUnderlyingObject(original->getOperand(0)))
             : !original->mayReadOrWriteMemory() && llvm::isSafeToSpeculativelyExecute(original);
-    if (!is_pure || depth == deepest_address) return nullptr;
+    if (!is_pure || depth == deepest_prefetched_address) return nullptr;
     llvm::SmallVector<Value*> operands;
     for (Value* operand : original->operand_values()) {
       if (!operands.emplace_back(copy_of(operand, depth + 1))) return nullptr;
