@@ -88,6 +88,11 @@ const PythonLiteral* PythonLiteral::find(std::string_view key) const {
 }
 
 std::optional<PythonLiteral> parse_python_literal(std::string_view text) {
+  // Python writes these as escapes. Raw, they would cut or garble a message that quotes the text.
+  const auto is_control = [](unsigned char byte) {
+    return (byte < ' ' && byte != '\t' && byte != '\r' && byte != '\n') || byte == 0x7f;
+  };
+  if (std::ranges::any_of(text, is_control)) return std::nullopt;
   Parser parser(text);
   auto result = parser.literal(0);
   return parser.at_end() ? std::move(result) : std::nullopt;

@@ -80,6 +80,8 @@ TEST_CASE("a file that cannot be read rightly is refused, with the reason") {
       {file_with(header("'<f4'", "(-2,)"), ""), "damaged header, at (-2,)"},
       {file_with(header("'<f0'", "(2,)"), ""), "damaged header, at '<f0'"},
       {file_with(std::string(5000, '['), ""), "damaged header"},
+      {file_with(header(std::string("[('a") + '\0' + "b', '<f4')]", "(1,)"), ""), "damaged header"},
+      {file_with(header("[('a\x1b[2J', '<f4')]", "(1,)"), "abcd"), "damaged header"},
       {file_with(header("'<f4'", "(4294967296, 4294967296)"), ""), "impossible shape"},
       {file_with(header("'|O'", "(2,)"), ""), "Python objects"},
       {file_with(header("[('mass', '>f4')]", "(1,)"), "abcd"), "big-endian field 'mass'"}};

@@ -58,9 +58,10 @@ void feed_npy(std::string_view bytes) {
   const std::optional<std::string> complaint = read_npy(file);
   if (!input.is_sealed || !complaint) return;
 
-  // The complaint says how many bytes are missing.
-  const std::size_t end = complaint->rfind(" bytes, but it has 0");
-  if (!complaint->starts_with("input.npy is cut short: ") || end == std::string::npos) return;
+  // The complaint ends with the number of missing bytes. Before that it may quote the input.
+  constexpr std::string_view ending = " bytes, but it has 0";
+  if (!complaint->starts_with("input.npy is cut short: ") || !complaint->ends_with(ending)) return;
+  const std::size_t end = complaint->size() - ending.size();
   const std::size_t missing = std::stoull(complaint->substr(complaint->rfind(' ', end - 1)));
   if (missing > 1 << 12) return;
   for (std::size_t i = 0; i < missing; ++i) file += static_cast<char>(i % 251);
@@ -82,6 +83,7 @@ std::vector<std::string> npy_seeds() {
   for (const char* shape : {"()", "(0, 18446744073709551615)"}) {
     seeds.push_back(Input::sealed(text("'=u4'", "False", shape)));
   }
+  seeds.push_back(Input::sealed(text("[('x bytes, but it has 0', '<f4')]", "False", "(2,)")));
   return seeds;
 }
 
