@@ -50,7 +50,11 @@ ColdCaches::ColdCaches(const Queue& queue) : queue_(queue) {
 ColdCaches::~ColdCaches() { cold_caches = nullptr; }
 
 void ColdCaches::evict() const {
-  static_cast<void>(sum(queue_, other_data_));
+  // A cache may keep what was used again in preference to what only streams by.
+  const std::size_t part = other_data_.size() / 8;
+  for (std::size_t pass = 0; pass < 16; ++pass) {
+    static_cast<void>(sum(queue_, other_data_.slice(pass / 2 * part, part)));
+  }
   // Workers that are still awake would give the next run a head start.
   std::this_thread::sleep_for(std::chrono::microseconds(200));
 }
