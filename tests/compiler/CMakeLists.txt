@@ -19,3 +19,5 @@ foreach(test IN LISTS tests)
   string(REGEX REPLACE "_test\\.cpp$" "" part ${test})
   add_test(NAME compiler.${part} COMMAND crosswarp-compiler-tests --source-file=*/${test})
 endforeach()
+# Without these libraries that part checks nothing.
+set_tests_properties(compiler.amd PROPERTIES SKIP_REGULAR_EXPRESSION "rocm-device-libs is not installed")
